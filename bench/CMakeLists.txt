@@ -1,0 +1,12 @@
+find_package(benchmark REQUIRED)
+
+# tiller_add_benchmark(NAME SOURCES file... [LIBRARIES target...]) builds bin/NAME.
+function(tiller_add_benchmark name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  tiller_warnings(${name})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/bench" "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} benchmark::benchmark_main)
+endfunction()
+
+add_subdirectory(emulator)

@@ -1,0 +1,23 @@
+# Finds the CUDA Toolkit's headers, and NVRTC for the tests.
+#
+# CMake's FindCUDAToolkit wants nvcc, which Tiller does not need and a headers-only toolkit does not have.
+
+set(tiller_cuda_roots
+  ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda /opt/cuda ENV CONDA_PREFIX)
+set(tiller_cuda_target "targets/${CMAKE_SYSTEM_PROCESSOR}-linux")
+
+find_path(TILLER_CUDA_INCLUDE_DIR nvrtc.h
+  HINTS ${tiller_cuda_roots}
+  PATH_SUFFIXES include ${tiller_cuda_target}/include targets/sbsa-linux/include
+  DOC "The folder that holds cuda.h, driver_types.h and nvrtc.h")
+if(NOT EXISTS "${TILLER_CUDA_INCLUDE_DIR}/cuda.h")
+  message(FATAL_ERROR
+    "Tiller needs cuda.h and nvrtc.h from CUDA 12.0 or later. Pass -DCUDAToolkit_ROOT=DIR, or run scripts/demo, "
+    "which can fetch them.")
+endif()
+
+cmake_path(GET TILLER_CUDA_INCLUDE_DIR PARENT_PATH TILLER_CUDA_ROOT)
+find_library(TILLER_NVRTC_LIBRARY nvrtc HINTS "${TILLER_CUDA_ROOT}" PATH_SUFFIXES lib64 lib)
+
+add_library(tiller_cuda_headers INTERFACE)
+target_include_directories(tiller_cuda_headers SYSTEM INTERFACE "${TILLER_CUDA_INCLUDE_DIR}")

@@ -1,0 +1,26 @@
+# Settings that Tiller's own targets share. None of them reaches a program that links Tiller.
+
+# The build tree is laid out like an install, so that programs find their libraries and data the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+
+function(tiller_warnings target)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wshadow $<$<COMPILE_LANGUAGE:C>:-pedantic> $<$<BOOL:${TILLER_WERROR}>:-Werror>)
+endfunction()
+
+# For code that ships as a library: no exceptions, no RTTI, nothing exported by accident.
+function(tiller_library target)
+  tiller_warnings(${target})
+  target_compile_options(${target} PRIVATE
+    -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections -Wconversion -Wno-sign-conversion -Wformat=2)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()

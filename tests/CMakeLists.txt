@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Test programs find their inputs beside themselves, so that the build tree can be carried to another machine.
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/data" "${PROJECT_BINARY_DIR}/data" SYMBOLIC)
+
+# tiller_add_test(NAME SOURCES file... [LIBRARIES target...]) builds bin/NAME, and gives CTest each of its cases.
+function(tiller_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  tiller_warnings(${name})
+  target_compile_options(${name} PRIVATE -O0)  # Optimising GoogleTest's macros would triple the build's time.
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_subdirectory(emulator)
