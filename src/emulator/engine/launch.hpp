@@ -1,0 +1,61 @@
+// Runs one kernel to its end, on the calling thread.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "emulator/engine/memory.hpp"
+#include "emulator/engine/program.hpp"
+
+namespace tiller::emulator {
+
+// Each value is the CUresult that reports it.
+enum class FaultKind : uint16_t {
+  kInvalidLaunch = 1,  // The parameters' size or the launch's shape does not fit the kernel. Nothing ran.
+  kIllegalAddress = 700,
+  kTimeout = 702,  // A deadlock, a spent step budget, or a cancellation.
+  kAssert = 710,
+  kStackOverflow = 714,
+  kIllegalInstruction = 715,
+  kMisalignedAddress = 716,
+  kInvalidAddressSpace = 717,
+  kInvalidPc = 718,
+  kTrap = 719,
+  kNotSupported = 801,  // The kernel has a refusal. Nothing ran.
+};
+
+struct Fault {
+  FaultKind kind;
+  std::string explanation;  // One line: what happened, and the kernel, source line, block and thread.
+};
+
+// What kernels' malloc and free draw on. One serves a whole context.
+struct Heap {
+  std::atomic<uint64_t> limit = uint64_t{8} << 20;
+  std::atomic<uint64_t> used = 0;
+};
+
+struct Launch {
+  Dim3 grid;
+  Dim3 block;
+  uint32_t dynamic_shared_bytes = 0;
+  std::span<const std::byte> parameters;  // Laid out as Kernel::parameters says.
+  bool cooperative = false;               // All blocks are resident at once, and may synchronise.
+
+  // The most instructions that the warps of any one block may run between them, or 0 for no limit. An instruction that
+  // a warp's lanes run together counts once.
+  uint64_t step_budget = 0;
+  bool strict_shuffles = false;               // Fault on a shuffle that reads a lane which takes no part in it.
+  const std::atomic<bool>* cancel = nullptr;  // Polled every few thousand instructions.
+  Heap* heap = nullptr;                       // With none, malloc returns null.
+};
+
+// Empty on success. The kernel's Program must stay alive meanwhile. Any number of threads may call this at once.
+// printf writes to stdout, and a failed assert to stderr, before it returns.
+[[nodiscard]] std::optional<Fault> run(const Kernel& kernel, const Launch& launch, Memory& memory);
+
+}  // namespace tiller::emulator

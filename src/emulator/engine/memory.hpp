@@ -1,0 +1,65 @@
+// The memory that kernels may touch: a thread-safe registry of allocations.
+//
+// A device address is the host address of the same bytes, so copies are memcpy, and pinned, mapped and managed memory
+// need nothing special.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace tiller::emulator {
+
+// Its bytes stay addressable for as long as anyone holds it, even once it has been freed.
+struct Allocation {
+  enum class Origin : uint8_t { kHost, kKernel, kBorrowed };  // kKernel: from malloc in a kernel.
+
+  uint64_t base = 0;
+  uint64_t size = 0;
+  Origin origin = Origin::kHost;
+  std::string name;               // Of a module's variable; empty for everything else.
+  std::shared_ptr<void> storage;  // Keeps the bytes alive; may be null for a borrowed range.
+
+  [[nodiscard]] bool holds(uint64_t address, uint64_t bytes = 1) const {
+    return address - base <= size && bytes <= size - (address - base);
+  }
+};
+
+class Memory {
+ public:
+  static constexpr uint64_t kAlignment = 512;
+
+  // Zeroed bytes, aligned to kAlignment, or null if the host refuses. Large blocks cost nothing until they are touched.
+  [[nodiscard]] std::shared_ptr<const Allocation> allocate(uint64_t size, std::string name = {},
+                                                           Allocation::Origin origin = Allocation::Origin::kHost);
+
+  // Lets kernels use bytes that the caller provides. False if they are empty or overlap an allocation. With no
+  // `storage`, the caller keeps them valid until they are freed and no kernel that might use them is running.
+  [[nodiscard]] bool borrow(uint64_t base, uint64_t size, std::shared_ptr<void> storage = nullptr);
+
+  // Ends the allocation or borrowed range that starts at `base`; false if there is none. A running kernel that uses it
+  // faults soon after. The addresses of recently freed allocations are not handed out again.
+  bool free(uint64_t base);
+
+  // The live allocation that holds `address`, or null.
+  [[nodiscard]] std::shared_ptr<const Allocation> find(uint64_t address) const;
+
+  // Where `address` lies, for a message: "4 bytes past the end of the 400-byte allocation at 0x7f00".
+  [[nodiscard]] std::string describe(uint64_t address) const;
+
+  // Changes with every free, so that kernels know when to drop what they have cached.
+  [[nodiscard]] uint64_t generation() const { return generation_.load(std::memory_order_acquire); }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<uint64_t, std::shared_ptr<const Allocation>> live_;
+  std::deque<std::shared_ptr<const Allocation>> freed_;  // Oldest first.
+  uint64_t freed_bytes_ = 0;
+  std::atomic<uint64_t> generation_ = 0;
+};
+
+}  // namespace tiller::emulator
