@@ -14,7 +14,7 @@ include(cmake/TillerCuda.cmake)
 include(cmake/TillerTargets.cmake)
 find_package(Threads REQUIRED)
 
-add_subdirectory(src/emulator)
+add_subdirectory(src)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

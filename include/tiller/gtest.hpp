@@ -1,0 +1,69 @@
+// GoogleTest matchers for Results. A mismatch prints the whole Error.
+//
+//   TILLER_ASSERT_OK_AND_ASSIGN(auto stream, device.create_stream());
+//   EXPECT_THAT(stream.wait(), IsOk());
+//   EXPECT_THAT(loaded.kernel("scael"), FailsWith(Code::kNameNotFound, HasSubstr("did you mean 'scale'")));
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <ostream>
+#include <string>
+
+#include "tiller/result.hpp"
+
+namespace tiller {
+namespace testing {
+
+// What Error::format writes.
+inline std::string report(const Error& error) {
+  std::string text(error.format(nullptr, 0), '\0');
+  error.format(text.data(), text.size() + 1);
+  return text;
+}
+
+}  // namespace testing
+
+inline void PrintTo(Code code, std::ostream* out) {
+  const char* name = code_name(code);
+  *out << (name != nullptr ? name : std::to_string(static_cast<int32_t>(code)));
+}
+
+inline void PrintTo(const Error& error, std::ostream* out) { *out << testing::report(error); }
+
+template <class T>
+void PrintTo(const Result<T>& result, std::ostream* out) {
+  if (!result) return PrintTo(result.error(), out);
+  *out << "a success";
+  if constexpr (!std::is_void_v<T>) *out << " with " << ::testing::PrintToString(*result);
+}
+
+namespace testing {
+
+MATCHER(IsOk, negation ? "is a failure" : "is a success") { return arg.has_value(); }
+
+MATCHER_P(IsOkAndHolds, value, "") {
+  return arg.has_value() && ::testing::ExplainMatchResult(value, *arg, result_listener);
+}
+
+// `what` is a Code or a native status.
+MATCHER_P(FailsWith, what, "") { return !arg.has_value() && arg.error().is(what); }
+
+// `text` is a matcher for the whole report.
+template <class What>
+auto FailsWith(What what, const ::testing::Matcher<const std::string&>& text) {
+  const auto report_of = [](const auto& result) { return result ? std::string() : report(result.error()); };
+  return ::testing::AllOf(FailsWith(what), ::testing::ResultOf(report_of, text));
+}
+
+}  // namespace testing
+}  // namespace tiller
+
+#define TILLER_DETAIL_ASSERT_ASSIGN(name, declaration, ...)                                  \
+  auto name = (__VA_ARGS__);                                                                 \
+  if (!name) FAIL() << #__VA_ARGS__ " failed:\n" << ::tiller::testing::report(name.error()); \
+  declaration = ::std::move(*name)
+
+// TILLER_TRY_ASSIGN for a test's body: a failure ends the test.
+#define TILLER_ASSERT_OK_AND_ASSIGN(declaration, ...) \
+  TILLER_DETAIL_ASSERT_ASSIGN(TILLER_DETAIL_NAME, declaration, __VA_ARGS__)

@@ -1,0 +1,172 @@
+// Result<T>, and the tools for passing failures up. Compiles as C++17, and under nvcc.
+//
+//   tiller::Result<int> half(int n) {
+//     TILLER_ENSURE(n % 2 == 0, tiller::Code::kInvalidArgument, "{} is odd", n);
+//     return n / 2;
+//   }
+//
+//   tiller::Result<int> quarter(int n) {
+//     TILLER_TRY_ASSIGN(int once, half(n));
+//     return half(once).map_error(tiller::context("halving {} again", n));
+//   }
+//
+// `*` and `->` on a Result are unchecked. To unwrap one that cannot be handled, use tiller::must.
+#pragma once
+
+// tl::expected before 1.2 lets a result be dropped without a warning, unless it is declared so first.
+#ifndef TL_EXPECTED_HPP
+namespace tl {
+template <class T, class E>
+class [[nodiscard]] expected;
+}  // namespace tl
+#endif
+
+#include <tl/expected.hpp>
+#include <type_traits>
+#include <utility>
+
+#include "tiller/error.hpp"
+
+namespace tiller::detail {
+[[noreturn]] void abort_with(const Error& error, Site unwrapped_at);
+}  // namespace tiller::detail
+
+// Without exceptions, value() on a failure is undefined in tl::expected 1.0.0, and in a program that mixes the two
+// modes the link order decides what it does. It builds this object first, so stopping here covers every case.
+template <>
+class tl::bad_expected_access<tiller::Error> {
+ public:
+  [[noreturn]] explicit bad_expected_access(const tiller::Error& error) { tiller::detail::abort_with(error, {}); }
+};
+
+namespace tiller {
+
+template <class T>
+using Result = tl::expected<T, Error>;
+
+// A failure to return from a function whose type is any Result.
+[[nodiscard]] inline tl::unexpected<Error> fail(Error error) { return tl::unexpected<Error>(std::move(error)); }
+
+template <class... Args>
+[[nodiscard]] tl::unexpected<Error> fail(Code code, detail::Format format, const Args&... args) {
+  return fail(make_error(code, format, args...));
+}
+
+// A Result from any status type that has a StatusTraits. Allocates nothing.
+template <class Status>
+[[nodiscard]] Result<void> check(Status status, Site site = Site::here()) {
+  using Traits = StatusTraits<Status>;
+  if (__builtin_expect(Traits::ok(status), 1)) return {};
+  Traits::on_failure(status);
+  return fail(detail::native_error(detail::describe<Status>, static_cast<int32_t>(status), Traits::code(status),
+                                   nullptr, site));
+}
+
+// The value; or prints the Error and aborts. This is the only way in which Tiller ends a process.
+template <class T>
+T must(Result<T> result, Site site = Site::here()) {
+  if (!result) detail::abort_with(result.error(), site);
+  if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+// Drops a Result on purpose.
+template <class T>
+void ignore(const Result<T>& /*result*/) {}
+
+// The value in a std::optional, a tl::optional or the like; or an Error if it is empty.
+template <class Optional, class... Args>
+[[nodiscard]] auto ok_or(Optional&& optional, Code code, detail::Format format, const Args&... args)
+    -> Result<typename std::decay_t<Optional>::value_type> {
+  if (!optional.has_value()) return fail(code, format, args...);
+  return *std::forward<Optional>(optional);
+}
+
+// Calls `function` on each element until one fails. The Error gains a frame with that element's index.
+template <class Range, class Function>
+[[nodiscard]] Result<void> try_for_each(Range&& range, Function function, Site site = Site::here()) {
+  size_t index = 0;
+  for (auto&& element : range) {
+    auto result = function(std::forward<decltype(element)>(element));
+    if (!result) return fail(context({"handling element {}", site}, index)(std::move(result.error())));
+    ++index;
+  }
+  return {};
+}
+
+// As try_for_each, and writes each value to `out`. Values from before a failure stay there.
+template <class Range, class Out, class Function>
+[[nodiscard]] Result<void> try_transform(Range&& range, Out out, Function function, Site site = Site::here()) {
+  const auto store = [&](auto&& element) {
+    return function(std::forward<decltype(element)>(element)).map([&](auto&& value) {
+      *out = std::forward<decltype(value)>(value);
+      ++out;
+    });
+  };
+  return try_for_each(std::forward<Range>(range), store, site);
+}
+
+namespace detail {
+
+// Becomes whichever tl::expected the enclosing function returns, if its error can be built from ours.
+template <class From>
+struct Propagated {
+  template <class T, class E, class = std::enable_if_t<std::is_constructible_v<E, From&&>>>
+  operator tl::expected<T, E>() && {
+    return tl::expected<T, E>(tl::unexpect, static_cast<E&&>(E(std::move(error))));
+  }
+
+  From& error;
+};
+
+template <class From>
+Propagated<std::remove_reference_t<From>> propagate(From&& error) {
+  return {error};
+}
+
+template <class T, class E>
+T take_value(tl::expected<T, E>& result) {
+  if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+}  // namespace detail
+}  // namespace tiller
+
+#define TILLER_DETAIL_JOIN_(a, b) a##b
+#define TILLER_DETAIL_JOIN(a, b) TILLER_DETAIL_JOIN_(a, b)
+#define TILLER_DETAIL_NAME TILLER_DETAIL_JOIN(tiller_result_, __COUNTER__)
+#define TILLER_DETAIL_TRY(name, ...) \
+  auto name = (__VA_ARGS__);         \
+  if (__builtin_expect(!name.has_value(), 0)) return ::tiller::detail::propagate(name.error())
+#define TILLER_DETAIL_TRY_ASSIGN(name, declaration, ...) \
+  TILLER_DETAIL_TRY(name, __VA_ARGS__);                  \
+  declaration = ::std::move(*name)
+#define TILLER_DETAIL_TRY_VALUE(name, ...) \
+  __extension__({                          \
+    TILLER_DETAIL_TRY(name, __VA_ARGS__);  \
+    ::tiller::detail::take_value(name);    \
+  })
+
+// The macros below return from the enclosing function, whose type may be any tl::expected with an error type that can
+// be built from Error.
+
+// Returns the failure, if the expression is one.
+#define TILLER_TRY(...)                                 \
+  do {                                                  \
+    TILLER_DETAIL_TRY(TILLER_DETAIL_NAME, __VA_ARGS__); \
+  } while (false)
+
+// The same, and otherwise declares or assigns the value: TILLER_TRY_ASSIGN(auto stream, device.create_stream()).
+// It is several statements, so it needs braces under an `if`.
+#define TILLER_TRY_ASSIGN(declaration, ...) TILLER_DETAIL_TRY_ASSIGN(TILLER_DETAIL_NAME, declaration, __VA_ARGS__)
+
+// The same as an expression: use(TILLER_TRY_VALUE(device.create_stream())). A GNU extension in gcc, clang and nvcc.
+#define TILLER_TRY_VALUE(...) TILLER_DETAIL_TRY_VALUE(TILLER_DETAIL_NAME, __VA_ARGS__)
+
+// Returns a new Error: TILLER_FAIL(code, "format {}", values...).
+#define TILLER_FAIL(code, ...) return ::tiller::detail::propagate(::tiller::make_error(code, __VA_ARGS__))
+
+// Returns a new Error unless the condition holds. The values are evaluated only if it does not.
+#define TILLER_ENSURE(condition, code, ...)                                \
+  do {                                                                     \
+    if (__builtin_expect(!(condition), 0)) TILLER_FAIL(code, __VA_ARGS__); \
+  } while (false)

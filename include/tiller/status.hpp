@@ -1,0 +1,67 @@
+// Teaches tiller::check a library's status type. NVIDIA's types are added the same way, by tiller/cudart.hpp and its
+// kind.
+//
+//   template <>
+//   struct tiller::StatusTraits<CameraStatus> : tiller::StatusDefaults<CameraStatus> {
+//     static constexpr const char* kDomain = "camera";
+//     static Code code(CameraStatus status) { return status == kUnplugged ? Code::kUnavailable : Code::kUnknown; }
+//     static const char* name(CameraStatus status) { return camera_status_name(status); }
+//   };
+#pragma once
+
+#include <cstdint>
+
+#include "tiller/code.hpp"
+
+namespace tiller {
+
+// Specialise this for an enum of at most 32 bits. It needs kDomain, a name that no other status type has, and the
+// functions of StatusDefaults.
+template <class Status>
+struct StatusTraits;
+
+// Derive from this, and replace what you know better. Text must live as long as the program, or be null. It is asked
+// for only when an Error is printed, on any thread.
+template <class Status>
+struct StatusDefaults {
+  static constexpr bool ok(Status status) { return static_cast<int32_t>(status) == 0; }
+  static constexpr Code code(Status /*status*/) { return Code::kUnknown; }
+  static constexpr const char* name(Status /*status*/) { return nullptr; }
+  static constexpr const char* description(Status /*status*/) { return nullptr; }
+  static constexpr const char* hint(Status /*status*/) { return nullptr; }
+  // Runs when check() turns a failure into an Error, for libraries that also keep the failure somewhere.
+  static constexpr void on_failure(Status /*status*/) {}
+};
+
+// What is known about one status. Any of the last three may be null.
+struct StatusInfo {
+  const char* domain = nullptr;
+  int32_t native = 0;
+  Code code = Code::kUnknown;
+  const char* name = nullptr;
+  const char* description = nullptr;
+  const char* hint = nullptr;
+};
+
+namespace detail {
+
+// StatusTraits with the type erased. An Error keeps one of these in place of any text.
+using Domain = StatusInfo (*)(int32_t native);
+
+template <class Status>
+StatusInfo describe(int32_t native) {
+  using Traits = StatusTraits<Status>;
+  const auto status = static_cast<Status>(native);
+  return {Traits::kDomain,     native, Traits::code(status), Traits::name(status), Traits::description(status),
+          Traits::hint(status)};
+}
+
+// The tables behind NVIDIA's three main status types. They need no driver.
+Code cuda_code(int32_t native);
+Code nvrtc_code(int32_t native);
+StatusInfo describe_driver(int32_t native);
+StatusInfo describe_runtime(int32_t native);
+StatusInfo describe_nvrtc(int32_t native);
+
+}  // namespace detail
+}  // namespace tiller

@@ -1,0 +1,67 @@
+// Makes the outside world fail on purpose, so that error paths can be tested. Link tiller::testing. It works over
+// NVIDIA's driver and the emulator alike, on the calls that Tiller makes, TILLER_CU's among them.
+//
+//   TILLER_TRY_ASSIGN(auto injection, testing::inject({.point = Point::kDriver, .function = "cuMemAlloc", .status =
+//   2})); auto buffer = device.allocate<float>(16);  // kOutOfMemory
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "tiller/result.hpp"
+
+namespace tiller::testing {
+
+enum class Point : int32_t {
+  kAllocation = 0,  // A request to Tiller's allocator.
+  kDriver = 1,
+  kNvrtc = 2,
+  kFile = 3,  // A system call on a file or a folder.
+};
+
+struct Fault {
+  Point point = Point::kAllocation;
+  std::string_view function = {};  // Only calls of this name count, such as "cuMemAlloc" or "write". Empty for all.
+  uint64_t nth = 1;                // Which of them fails, from 1. With 0 they are only counted.
+  // What the call returns, in place of running: a CUresult, an nvrtcResult or an errno. By default
+  // CUDA_ERROR_UNKNOWN, NVRTC_ERROR_INTERNAL_ERROR or EIO.
+  int32_t status = 0;
+  bool persistent = false;  // Every later one fails too.
+};
+
+// A fault that is in force, for all threads, until this is dropped.
+class Injection {
+ public:
+  Injection(Injection&& other) noexcept : active_(std::exchange(other.active_, false)) {}
+  Injection& operator=(Injection&&) = delete;
+  ~Injection();
+
+  uint64_t calls() const;     // That matched.
+  uint64_t failures() const;  // That were made to fail.
+
+ private:
+  friend Result<Injection> inject(const Fault& fault, Site site);
+  Injection() = default;
+
+  bool active_ = true;
+};
+
+// Fails with kInvalidState while another fault is in force, and kArgumentOutOfRange for an unknown point or a function
+// name of more than 63 bytes.
+[[nodiscard]] Result<Injection> inject(const Fault& fault, Site site = Site::here());
+
+// Runs `scenario()` with the first matching call failing, then the second, and so on, until a run ends before it
+// reaches the fault. After each run that did reach it, lifts the fault and calls `inspect(nth, what_it_returned)`.
+// Returns how many runs those were.
+template <class Scenario, class Inspect>
+[[nodiscard]] Result<uint64_t> sweep(Fault fault, Scenario scenario, Inspect inspect, Site site = Site::here()) {
+  for (fault.nth = 1;; ++fault.nth) {
+    TILLER_TRY_ASSIGN(Injection injection, inject(fault, site));
+    auto outcome = scenario();
+    if (Injection(std::move(injection)).failures() == 0) return fault.nth - 1;
+    inspect(fault.nth, outcome);
+  }
+}
+
+}  // namespace tiller::testing

@@ -1,0 +1,6 @@
+// Tiller's version. The build reads it from here.
+#pragma once
+
+#define TILLER_VERSION_MAJOR 0
+#define TILLER_VERSION_MINOR 1
+#define TILLER_VERSION_PATCH 0

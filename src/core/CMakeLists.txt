@@ -1,0 +1,23 @@
+include("${PROJECT_SOURCE_DIR}/cmake/TillerStatusNames.cmake")
+tiller_status_rows(driver_rows cuda.h "CUDA_SUCCESS|CUDA_ERROR_[A-Z0-9_]+")
+tiller_status_rows(runtime_rows driver_types.h "cudaSuccess|cudaError[A-Za-z0-9]+")
+tiller_status_rows(nvrtc_rows nvrtc.h "NVRTC_SUCCESS|NVRTC_ERROR_[A-Z0-9_]+")
+configure_file(status_names.cpp.in status_names.cpp @ONLY)
+
+target_sources(tiller PRIVATE
+  allocator.cpp
+  backtrace.cpp
+  code.cpp
+  cuda_status.cpp
+  diagnostic.cpp
+  error.cpp
+  explain.cpp
+  file.cpp
+  handlers.cpp
+  must.cpp
+  object.cpp
+  report.cpp
+  string.cpp
+  suggest.cpp
+  writer.cpp
+  "${CMAKE_CURRENT_BINARY_DIR}/status_names.cpp")

@@ -1,0 +1,163 @@
+#include <cerrno>
+#include <cstring>
+#include <new>
+
+#include "core/errors.hpp"
+#include "core/status_tables.hpp"
+
+namespace tiller {
+namespace detail {
+namespace {
+
+// Bounds what runaway recursion can add, and the time to print it.
+constexpr uint16_t kMaxEntries = 256;
+
+size_t block_size(size_t text_length) { return sizeof(ErrorEntry) + text_length + 1; }
+
+std::string_view view(const char* text) { return text != nullptr ? text : ""; }
+
+StatusInfo describe_errno(int32_t native) {
+  return {"errno", native, Code::kIo, strerrorname_np(native), strerrordesc_np(native), nullptr};
+}
+
+}  // namespace
+
+void retain(const ErrorEntry* entry) noexcept { __atomic_add_fetch(&entry->references, 1, __ATOMIC_RELAXED); }
+
+void release(const ErrorEntry* entry) noexcept {
+  while (entry != nullptr && __atomic_sub_fetch(&entry->references, 1, __ATOMIC_ACQ_REL) == 0) {
+    const ErrorEntry* older = entry->older;
+    deallocate(const_cast<ErrorEntry*>(entry), block_size(entry->length));
+    entry = older;
+  }
+}
+
+Error ErrorAccess::make(Domain domain, int32_t native, Code code, const char* static_text, Site site) {
+  Error error(Error::Words{native, 0, 0, 0, nullptr, domain, static_text});
+  set_code(error, code);
+  set_site(error, site);
+  add_backtrace(error);
+  return error;
+}
+
+void ErrorAccess::set_code(Error& error, Code code) {
+  constexpr int32_t kWidest = (1 << 11) - 1;
+  auto value = static_cast<int32_t>(code);
+  if (value >= 0 || value < -kWidest) value = static_cast<int32_t>(Code::kUnknown);
+  error.words_.negated_code = -value & kWidest;
+  if (!is_native(error)) error.words_.native = value;
+}
+
+void ErrorAccess::set_site(Error& error, Site site) {
+  constexpr uint32_t kLastLine = (1U << 20) - 1;
+  error.words_.file = site.file;
+  error.words_.line = (site.line < kLastLine ? site.line : kLastLine) & kLastLine;
+}
+
+void ErrorAccess::push(Error& error, const ErrorEntry* entry) {
+  error.words_.rest = entry;
+  error.words_.has_entries = 1;
+}
+
+const char* ErrorAccess::static_text(const Error& error) {
+  return error.words_.has_entries ? error.entries()->static_text : static_cast<const char*>(error.words_.rest);
+}
+
+const ErrorEntry* find_entry(const Error& error, EntryKind kind) {
+  const ErrorEntry* entry = ErrorAccess::newest(error);
+  while (entry != nullptr && entry->kind != kind) entry = entry->older;
+  return entry;
+}
+
+void annotate(Error& error, EntryKind kind, const Message& message, Site site) {
+  const ErrorEntry* older = ErrorAccess::newest(error);
+  const auto depth = static_cast<uint16_t>(older != nullptr ? older->depth + 1 : 0);
+  if (depth >= kMaxEntries) return;
+
+  Writer measure(static_cast<char*>(nullptr), size_t{0});
+  measure.write(message);
+  void* block = allocate(block_size(measure.length()));
+  if (block == nullptr) return;
+
+  auto* entry = new (block) ErrorEntry{1, depth, kind, measure.length(), older, ErrorAccess::static_text(error), site};
+  Writer(reinterpret_cast<char*>(entry + 1), entry->length + 1).write(message);
+  ErrorAccess::push(error, entry);
+}
+
+Error native_error(Domain domain, int32_t native, Code code, const char* call, Site site) {
+  return ErrorAccess::make(domain, native, code, call, site);
+}
+
+Error static_error(Code code, const char* literal) { return ErrorAccess::make(nullptr, 0, code, literal, {}); }
+
+Error out_of_host_memory(Site site) {
+  return ErrorAccess::make(nullptr, 0, Code::kOutOfMemory, "out of host memory", site);
+}
+
+Error os_error(Code code, const char* call, int errno_value) {
+  return native_error(describe_errno, errno_value, errno_value == ENOMEM ? Code::kOutOfMemory : code, call, {});
+}
+
+Error reclassified(Error error, Code code) {
+  ErrorAccess::set_code(error, code);
+  return error;
+}
+
+}  // namespace detail
+
+using detail::EntryKind;
+using detail::ErrorAccess;
+using detail::ErrorEntry;
+
+static_assert(sizeof(Error) == 4 * sizeof(void*), "a larger Error slows every Result");
+
+Error::Error(Code code, const detail::Message& message, Site site)
+    : Error(ErrorAccess::make(nullptr, 0, code, nullptr, site)) {
+  if (!message.format.empty()) detail::annotate(*this, EntryKind::kMessage, message);
+}
+
+StatusInfo Error::status() const {
+  return words_.domain != nullptr ? words_.domain(native()) : detail::describe_tiller(native());
+}
+
+std::string_view Error::message() const {
+  if (const ErrorEntry* entry = find_entry(*this, EntryKind::kMessage)) return entry->text();
+  const char* text = ErrorAccess::is_native(*this) ? nullptr : ErrorAccess::static_text(*this);
+  if (text != nullptr) return text;
+  const StatusInfo info = status();
+  return detail::view(info.description != nullptr ? info.description : info.name);
+}
+
+std::string_view Error::call() const {
+  return detail::view(ErrorAccess::is_native(*this) ? ErrorAccess::static_text(*this) : nullptr);
+}
+
+std::string_view Error::hint() const {
+  if (const ErrorEntry* entry = find_entry(*this, EntryKind::kHint)) return entry->text();
+  // Advice about a status in general would only muddy a message that says what happened this time.
+  if (!ErrorAccess::is_native(*this) || find_entry(*this, EntryKind::kMessage) != nullptr) return "";
+  return detail::view(status().hint);
+}
+
+std::string_view Error::log() const {
+  const ErrorEntry* entry = find_entry(*this, EntryKind::kLog);
+  return entry != nullptr ? entry->text() : "";
+}
+
+size_t Error::Frames::size() const {
+  size_t count = 0;
+  for (const ErrorEntry* entry = newest_; entry != nullptr; entry = entry->older) {
+    if (entry->kind == EntryKind::kContext) ++count;
+  }
+  return count;
+}
+
+Error::Frame Error::Frames::operator[](size_t index) const {
+  size_t remaining = size();
+  for (const ErrorEntry* entry = newest_; entry != nullptr; entry = entry->older) {
+    if (entry->kind == EntryKind::kContext && --remaining == index) return {entry->text(), entry->site};
+  }
+  return {};
+}
+
+}  // namespace tiller

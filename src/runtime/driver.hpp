@@ -1,0 +1,74 @@
+// The CUDA driver, opened at run time: driver.cuMemAlloc(&address, size) gives a Result<void>.
+#pragma once
+
+#include <cuda.h>
+
+#include <atomic>
+#include <string_view>
+
+#include "core/mutex.hpp"
+#include "runtime/entry_point.hpp"
+#include "runtime/library.hpp"
+
+// The functions that Tiller itself calls. Each is in CUDA 12.0, under the symbol that every later cuda.h gives it.
+// clang-format off
+#define TILLER_DRIVER_FUNCTIONS(X)                                                                                     \
+  X(cuInit) X(cuDriverGetVersion)                                                                                      \
+  X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem)                    \
+  X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)                                                             \
+  X(cuCtxGetCurrent) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetId) X(cuCtxSynchronize)                          \
+  X(cuCtxGetStreamPriorityRange)                                                                                       \
+  X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal)                                  \
+  X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                           \
+  X(cuLaunchKernel) X(cuLaunchKernelEx) X(cuLaunchHostFunc)                                                            \
+  X(cuMemGetInfo) X(cuMemAlloc) X(cuMemAllocPitch) X(cuMemAllocManaged) X(cuMemFree) X(cuMemAllocAsync)                \
+  X(cuMemFreeAsync) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostGetDevicePointer) X(cuPointerGetAttributes)          \
+  X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemcpyPeerAsync)                                                             \
+  X(cuMemsetD8Async) X(cuMemsetD16Async) X(cuMemsetD32Async) X(cuMemsetD2D8Async) X(cuMemsetD2D32Async)                \
+  X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWaitEvent)        \
+  X(cuStreamGetCtx) X(cuStreamAddCallback)                                                                             \
+  X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode)            \
+  X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)                            \
+  X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)           \
+  X(cuGraphExecDestroy) X(cuGraphExecKernelNodeSetParams)
+// clang-format on
+
+namespace tiller::detail {
+
+template <class Pointer>
+using DriverFunction = EntryPoint<FaultPoint::kDriver, Pointer>;
+
+struct Driver {
+  // `choice` is "emulator", a path, or empty for NVIDIA's. Fails with kUnavailable, and may then be tried again.
+  [[nodiscard]] Result<void> open(const String& choice);
+
+  Library library;
+  int version = 0;
+
+#define TILLER_ENTRY(name) DriverFunction<decltype(&::name)> name{#name};
+  TILLER_DRIVER_FUNCTIONS(TILLER_ENTRY)
+#undef TILLER_ENTRY
+
+  // These go by their exact symbols: newer headers rename the first, and older ones lack the others.
+  DriverFunction<CUresult (*)(float*, CUevent, CUevent)> event_elapsed_time{"cuEventElapsedTime"};
+  DriverFunction<CUresult (*)(unsigned*, unsigned)> logs_current{"cuLogsCurrent"};
+  DriverFunction<CUresult (*)(unsigned*, char*, size_t*, unsigned)> logs_dump{"cuLogsDumpToMemory"};
+};
+
+// Set in the child of a process that had initialised a driver, whose state does not survive fork.
+inline constinit std::atomic<bool> in_forked_child = false;
+
+// Set while this thread runs a host callback, from which no CUDA call is allowed.
+TILLER_THREAD_LOCAL inline bool in_host_callback = false;
+
+[[gnu::cold]] Error driver_forbidden();
+
+// Fails with kInvalidState where calling the driver would hang or misbehave.
+[[nodiscard]] inline Result<void> driver_allowed() {
+  if (__builtin_expect(in_host_callback || in_forked_child.load(std::memory_order_relaxed), 0)) {
+    return fail(driver_forbidden());
+  }
+  return {};
+}
+
+}  // namespace tiller::detail

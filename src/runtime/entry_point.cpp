@@ -1,0 +1,15 @@
+#include "runtime/entry_point.hpp"
+
+namespace tiller::detail {
+
+Error native_failure(FaultPoint library, int32_t status, const char* function) {
+  const bool driver = library == FaultPoint::kDriver;
+  if (status == kMissingFunction) {
+    return make_error(Code::kNotSupported, "this {} has no {}", driver ? "driver" : "NVRTC", function)
+        .with(hint("update {} to a CUDA release that has it", driver ? "the driver" : "the toolkit"));
+  }
+  return driver ? native_error(describe_driver, status, cuda_code(status), function, {})
+                : native_error(describe_nvrtc, status, nvrtc_code(status), function, {});
+}
+
+}  // namespace tiller::detail

@@ -1,0 +1,94 @@
+#include "runtime/library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <climits>
+#include <cstdlib>
+
+#include "core/text.hpp"
+#include "core/vector.hpp"
+
+namespace tiller::detail {
+namespace {
+
+// Marks a symbol that is known to be missing.
+char missing;
+
+Result<bool> open_in(Library& library, std::string_view folder, const char* name) {
+  TILLER_TRY_ASSIGN(const String path, String::from("{}/{}", folder, name));
+  Library::Attempts unreported;
+  return library.open(path.c_str(), unreported);
+}
+
+Result<bool> open_on_run_path(Library& library, const char* name) {
+  void* program = dlopen(nullptr, RTLD_LAZY);
+  Dl_serinfo size{};
+  if (program == nullptr || dlinfo(program, RTLD_DI_SERINFOSIZE, &size) != 0) return false;
+  Vector<Dl_serinfo> storage;
+  TILLER_TRY(storage.resize(size.dls_size / sizeof(Dl_serinfo) + 1));
+  storage[0] = size;
+  if (dlinfo(program, RTLD_DI_SERINFO, storage.data()) != 0) return false;
+  const Dl_serpath* folders = storage[0].dls_serpath;
+  for (unsigned i = 0; i < size.dls_cnt; ++i) {
+    TILLER_TRY_ASSIGN(const bool opened, open_in(library, folders[i].dls_name, name));
+    if (opened) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Result<bool> Library::open(const char* name, Attempts& attempts) {
+  void* handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) {
+    const char* reason = dlerror();
+    attempts.print("\n{}", reason != nullptr ? reason : name);
+    return false;
+  }
+  link_map* map = nullptr;
+  const char* found = dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : name;
+  char resolved[PATH_MAX];
+  Result<String> path = String::from(realpath(found, resolved) != nullptr ? resolved : found);
+  if (!path) {
+    dlclose(handle);
+    return fail(std::move(path.error()));
+  }
+  handle_ = handle;
+  path_ = std::move(*path);
+  return true;
+}
+
+void Library::close() { dlclose(std::exchange(handle_, nullptr)); }
+
+void* Library::find(const char* symbol) const { return dlsym(handle_, symbol); }
+
+void* Library::find_cached(const char* symbol, uint64_t hash) const {
+  for (size_t probe = 0; probe < kSlots; ++probe) {
+    Slot& slot = cache_[(hash + probe) % kSlots];
+    uint64_t owner = slot.hash.load();
+    if (owner == 0 && slot.hash.compare_exchange_strong(owner, hash)) owner = hash;
+    if (owner != hash) continue;
+    void* address = slot.address.load();
+    if (address == nullptr) {
+      address = find(symbol);
+      slot.address.store(address != nullptr ? address : &missing);
+    }
+    return address != &missing ? address : nullptr;
+  }
+  return find(symbol);
+}
+
+Result<bool> open_beside_tiller(Library& library, const char* name, Library::Attempts& attempts) {
+  // A program that links Tiller statically has no name in the link map, and its argv[0] is not to be trusted.
+  Dl_info info{};
+  void* map = nullptr;
+  if (dladdr1(&missing, &info, &map, RTLD_DL_LINKMAP) != 0 && static_cast<link_map*>(map)->l_name[0] != '\0') {
+    TILLER_TRY_ASSIGN(const bool beside, open_in(library, folder_of(static_cast<link_map*>(map)->l_name), name));
+    if (beside) return true;
+  }
+  TILLER_TRY_ASSIGN(const bool searched, library.open(name, attempts));
+  return searched ? true : open_on_run_path(library, name);
+}
+
+}  // namespace tiller::detail

@@ -1,0 +1,53 @@
+// A shared library opened at run time. One that was accepted is never closed: NVIDIA's start threads and register exit
+// handlers, and Errors point at their text.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string_view>
+
+#include "core/string.hpp"
+#include "core/writer.hpp"
+
+namespace tiller::detail {
+
+class Library {
+ public:
+  // Each name that was tried, with the loader's reason, one to a line.
+  using Attempts = ShortText<2048>;
+
+  // Tries one name or path. Gives false, and adds to `attempts`, if the loader refuses it.
+  [[nodiscard]] Result<bool> open(const char* name, Attempts& attempts);
+
+  // For a library that turned out to be the wrong one, and was never initialised.
+  void close();
+
+  // Null if the library lacks it.
+  void* find(const char* symbol) const;
+
+  // The same, remembered by the symbol's hash, so that later calls take no lock and allocate nothing.
+  void* find_cached(const char* symbol, uint64_t hash) const;
+
+  const void* handle() const { return handle_; }
+  std::string_view path() const { return path_; }  // With links resolved.
+
+ private:
+  struct Slot {
+    std::atomic<uint64_t> hash = 0;
+    std::atomic<void*> address = nullptr;
+  };
+  static constexpr size_t kSlots = 512;
+
+  void* handle_ = nullptr;
+  String path_;
+  mutable Slot cache_[kSlots];
+};
+
+// Tries Tiller's own folder, the loader's search, and the program's run path, which a sanitizer hides from that search.
+[[nodiscard]] Result<bool> open_beside_tiller(Library& library, const char* name, Library::Attempts& attempts);
+
+}  // namespace tiller::detail
+
+// The symbol that a name from cuda.h stands for: "cuMemAlloc_v2" for cuMemAlloc. That one matches the prototype.
+#define TILLER_SYMBOL_(name) #name
+#define TILLER_SYMBOL(name) TILLER_SYMBOL_(name)

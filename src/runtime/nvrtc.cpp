@@ -1,0 +1,80 @@
+#include "runtime/nvrtc.hpp"
+
+#include <cuda.h>
+
+#include <cstdlib>
+
+namespace tiller::detail {
+namespace {
+
+constexpr int kOldestMajor = 12;
+constexpr int kBuiltMajor = CUDA_VERSION / 1000;
+
+// Only versioned names: libnvrtc.so belongs to development packages. The release that Tiller was built with is first.
+Result<bool> open_in(Library& library, std::string_view root, const char* folder, Library::Attempts& attempts) {
+  for (const int major : {kBuiltMajor, kBuiltMajor + 1, kBuiltMajor - 1}) {
+    if (major < kOldestMajor) continue;
+    TILLER_TRY_ASSIGN(const String name, String::from("{}{}libnvrtc.so.{}", root, folder, major));
+    TILLER_TRY_ASSIGN(const bool opened, library.open(name.c_str(), attempts));
+    if (opened) return true;
+  }
+  return false;
+}
+
+Result<void> search(Library& library) {
+  Library::Attempts attempts;
+  TILLER_TRY_ASSIGN(bool opened, open_in(library, "", "", attempts));
+  const char* const roots[] = {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), std::getenv("CONDA_PREFIX"),
+                               "/usr/local/cuda", TILLER_BUILD_TOOLKIT};
+  for (const char* root : roots) {
+    if (opened || root == nullptr || *root == '\0') continue;
+    Library::Attempts unreported;
+    for (const char* folder : {"/lib64/", "/lib/"}) {
+      if (opened) break;
+      TILLER_TRY_ASSIGN(opened, open_in(library, root, folder, unreported));
+    }
+    attempts.print("\nthe lib64 and lib folders of {}", root);
+  }
+  if (opened) return {};
+  return fail(
+      make_error(Code::kUnavailable, "NVRTC, the compiler of the CUDA Toolkit, was not found")
+          .with(note("tried:{}", attempts))
+          .with(hint("install CUDA 12.0 or later, or set TILLER_NVRTC to the path of libnvrtc.so; a module made "
+                     "with `tiller build` runs without it")));
+}
+
+Result<void> open_path(Library& library, const String& path) {
+  Library::Attempts attempts;
+  TILLER_TRY_ASSIGN(const bool opened, library.open(path.c_str(), attempts));
+  if (opened) return {};
+  return fail(make_error(Code::kUnavailable, "the NVRTC library {} cannot be opened", path)
+                  .with(note("tried:{}", attempts))
+                  .with(hint("TILLER_NVRTC and the nvrtc option take the path of a file such as libnvrtc.so.13")));
+}
+
+Result<void> identify(Nvrtc& nvrtc) {
+  const std::string_view path = nvrtc.library.path();
+  TILLER_ENSURE(nvrtc.nvrtcVersion.address != nullptr, Code::kUnavailable, "{} is not NVRTC: it has no nvrtcVersion",
+                path);
+  int major = 0;
+  int minor = 0;
+  TILLER_TRY(nvrtc.nvrtcVersion(&major, &minor));
+  nvrtc.version = 1000 * major + 10 * minor;
+  TILLER_ENSURE(major >= kOldestMajor, Code::kUnavailable, "{} is NVRTC {}, and Tiller needs {}.0 or later", path,
+                CudaVersion{nvrtc.version}, kOldestMajor);
+  return {};
+}
+
+}  // namespace
+
+Result<void> Nvrtc::open(const String& choice) {
+  TILLER_TRY(choice.empty() ? search(library) : open_path(library, choice));
+#define TILLER_RESOLVE(name) name.address = library.find(TILLER_SYMBOL(name));
+  TILLER_NVRTC_FUNCTIONS(TILLER_RESOLVE)
+#undef TILLER_RESOLVE
+  Result<void> known = identify(*this);
+  if (!known) library.close();
+  return known;
+}
+
+}  // namespace tiller::detail

@@ -1,0 +1,50 @@
+// What a Runtime holds.
+#pragma once
+
+#include <atomic>
+
+#include "core/handlers.hpp"
+#include "core/mutex.hpp"
+#include "core/object.hpp"
+#include "core/string.hpp"
+#include "runtime/driver.hpp"
+#include "runtime/nvrtc.hpp"
+#include "tiller/runtime.hpp"
+
+namespace tiller::detail {
+
+class RuntimeState : public Object {
+ public:
+  static constexpr const char* kPublicName = "Runtime";
+
+  RuntimeState(Ref<Handlers> handlers, String driver_choice, String nvrtc_choice, bool allow_emulator)
+      : handlers_(std::move(handlers)),
+        driver_choice_(std::move(driver_choice)),
+        nvrtc_choice_(std::move(nvrtc_choice)),
+        allow_emulator_(allow_emulator) {}
+  ~RuntimeState() { handlers_->detach_all(); }
+
+  // Each opens its library on first use. driver() also fails where driver_allowed() does.
+  [[nodiscard]] Result<const Driver*> driver();
+  [[nodiscard]] Result<const Nvrtc*> nvrtc();
+
+  Handlers& handlers() const { return *handlers_; }
+
+ private:
+  Result<void> open_driver();
+
+  Ref<Handlers> handlers_;
+  String driver_choice_;
+  String nvrtc_choice_;
+  bool allow_emulator_;
+
+  Mutex driver_mutex_;
+  std::atomic<bool> driver_open_ = false;
+  Driver driver_;
+
+  Mutex nvrtc_mutex_;
+  std::atomic<bool> nvrtc_open_ = false;
+  Nvrtc nvrtc_;
+};
+
+}  // namespace tiller::detail
