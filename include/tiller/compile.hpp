@@ -1,0 +1,63 @@
+// Compiles CUDA C++ to a Module with NVRTC. It needs no GPU, and never initialises the driver.
+//
+//   tiller::compile(runtime, {.path = "scale.cu", .kernels = {"scale<float>"}, .targets = {device.target()}})
+#pragma once
+
+#include <string_view>
+
+#include "tiller/list.hpp"
+#include "tiller/module.hpp"
+#include "tiller/result.hpp"
+#include "tiller/runtime.hpp"
+#include "tiller/target.hpp"
+
+namespace tiller {
+
+// A header that is not on disk.
+struct Header {
+  std::string_view name = {};
+  std::string_view source = {};
+};
+
+// What a compile did, for tools.
+struct CompileReport {
+  bool cached = false;  // The Module came from the cache.
+  // Called with the path of each file on disk that the source is made from, for a build system to watch.
+  void (*on_dependency)(std::string_view path, void* user_data) = nullptr;
+  // Called before each target is compiled.
+  void (*on_target)(Target target, void* user_data) = nullptr;
+  void* user_data = nullptr;
+};
+
+// Text is borrowed for the length of the call.
+struct CompileOptions {
+  // The source's text. If there is none, it is read from `path`.
+  std::string_view source = {};
+  // The source's file. With `source` it only names the text in messages, and says where quoted includes start.
+  std::string_view path = {};
+  // Name expressions, such as "scale<float>". With none, every kernel that is neither a template nor overloaded.
+  List<std::string_view> kernels = {};
+  // A cubin is made for each, and PTX for the lowest. With none, the oldest that NVRTC supports.
+  List<Target> targets = {};
+  List<Header> headers = {};
+  List<std::string_view> include_dirs = {};
+  List<std::string_view> defines = {};  // "NAME" or "NAME=VALUE".
+  List<std::string_view> options = {};  // Passed to NVRTC as they are.
+  int cpp_standard = 17;
+  bool line_info = true;  // Lets faults and profilers name source lines. It does not change the code.
+  bool cache = true;
+  // By default $TILLER_CACHE_DIR, and then the folder "tiller" in the user's cache folder.
+  std::string_view cache_dir = {};
+  CompileReport* report = nullptr;
+};
+
+// The compiler's errors, warnings and remarks go to the Runtime's handlers, from the cache too. Fails with:
+//   kCompilationFailed    leading with the first error; Error::log() has the rest
+//   kUnavailable          no NVRTC, or one that is not installed whole
+//   kNotSupported         this NVRTC has nothing for a target, or nothing that its driver can load
+//   kIo                   the source or a header cannot be read
+//   kInvalidArgument      a wrong option
+//   kArgumentOutOfRange   a source past a stated limit
+[[nodiscard]] Result<Module> compile(const Runtime& runtime, const CompileOptions& options, Site site = Site::here());
+
+}  // namespace tiller

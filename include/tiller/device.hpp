@@ -1,0 +1,131 @@
+// Device: one GPU, through its primary context, which it shares with the CUDA runtime, cuBLAS and their kind.
+//
+// It is a counted reference, and may be shared between threads. All that is made from it keeps it alive. Every call
+// leaves the thread's current context as it found it. Any call may fail with kDeviceLost, or with kInvalidState in a
+// host callback or a forked child.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "tiller/buffer.hpp"
+#include "tiller/deadline.hpp"
+#include "tiller/event.hpp"
+#include "tiller/kernel.hpp"
+#include "tiller/launch_shape.hpp"
+#include "tiller/module.hpp"
+#include "tiller/native.hpp"
+#include "tiller/runtime.hpp"
+#include "tiller/stream.hpp"
+#include "tiller/target.hpp"
+#include "tiller/view.hpp"
+
+namespace tiller {
+
+// TILLER_CU(device, cuDeviceGetAttribute) gives the rest.
+struct DeviceProperties {
+  std::string_view name = "";  // Lives as long as the Device, and ends in a NUL.
+  size_t total_bytes = 0;
+  int multiprocessors = 0;
+  int max_threads_per_block = 0;
+  Dim3 max_block = 0;
+  Dim3 max_grid = 0;
+  size_t max_shared_bytes_per_block = 0;
+  int highest_stream_priority = 0;  // Priorities run from this up to 0.
+  bool integrated = false;          // It shares the host's memory, as a Jetson does.
+  bool mapped_memory = false;
+  bool managed_memory = false;
+  bool memory_pools = false;
+  bool cooperative_launch = false;
+  bool cluster_launch = false;
+};
+
+// How to give memory back to whoever owns it. `function` runs once, after the work that uses the memory has finished,
+// and never if wrapping failed.
+struct Release {
+  void (*function)(void* user_data) = nullptr;
+  void* user_data = nullptr;
+};
+
+// Keeps a device current on this thread, and then puts back what was current before. Drop guards on the thread that
+// made them, newest first.
+class DeviceGuard : private detail::Handle {
+ public:
+  DeviceGuard() = default;
+  DeviceGuard(DeviceGuard&& other) noexcept = default;
+  DeviceGuard& operator=(DeviceGuard&&) = delete;
+  ~DeviceGuard();
+
+  // Ends the guard now. Fails with kInvalidState, and stays in force, on another thread or out of order.
+  [[nodiscard]] Result<void> close(Site site = Site::here());
+
+ private:
+  friend struct detail::Access;
+};
+
+class Device : public detail::Handle {
+ public:
+  int ordinal() const;  // -1 for an empty handle.
+  std::string_view name() const { return properties().name; }
+  const DeviceProperties& properties() const;
+  Target target() const;
+  Runtime runtime() const;
+  NativeContext native() const;
+
+  // Whether a sticky fault has been seen. Only a new process helps then.
+  bool lost() const;
+
+  [[nodiscard]] Result<size_t> free_bytes(Site site = Site::here()) const;
+
+  // Loads the best image that this device can run: a cubin, or else PTX. Fails with kIncompatibleModule if there is
+  // none, and kCorruptedData, with the JIT's log, if the driver rejects it.
+  [[nodiscard]] Result<LoadedModule> load(const Module& module, Site site = Site::here()) const;
+
+  // The stream does not synchronise with the legacy default stream. Fails with kArgumentOutOfRange for the priority.
+  [[nodiscard]] Result<Stream> create_stream(const StreamOptions& options = {}, Site site = Site::here()) const;
+
+  [[nodiscard]] Result<Event> create_event(const EventOptions& options = {}, Site site = Site::here()) const;
+
+  // The elements are not initialised. A count of 0 allocates nothing, and gives a buffer that works everywhere.
+  // Fails with kOutOfMemory, kArgumentOutOfRange if the size overflows, or kNotSupported.
+  template <class T>
+  [[nodiscard]] Result<Buffer<T>> allocate(size_t count, Memory memory = Memory::kDevice,
+                                           Site site = Site::here()) const {
+    return detail::typed<T>(allocate(kElementType<T>, count, memory, site), site);
+  }
+  [[nodiscard]] Result<AnyBuffer> allocate(ElementType type, size_t count, Memory memory = Memory::kDevice,
+                                           Site site = Site::here()) const;
+
+  // A matrix in device memory whose rows are padded, so that each starts well aligned.
+  template <class T>
+  [[nodiscard]] Result<View> allocate_pitched(size_t rows, size_t columns, Site site = Site::here()) const {
+    return allocate_pitched(kElementType<T>, rows, columns, site);
+  }
+  [[nodiscard]] Result<View> allocate_pitched(ElementType type, size_t rows, size_t columns,
+                                              Site site = Site::here()) const;
+
+  // A buffer over memory that another library allocated. With no `release`, the caller keeps the memory alive.
+  // Fails with kInvalidInterop for ordinary host memory, another device's, a misaligned pointer, or a count that runs
+  // past the allocation.
+  template <class T>
+  [[nodiscard]] Result<Buffer<T>> wrap(T* pointer, size_t count, Release release = {}, Site site = Site::here()) const {
+    return detail::typed<T>(wrap(kElementType<T>, pointer, count, release, site), site);
+  }
+  [[nodiscard]] Result<AnyBuffer> wrap(ElementType type, const void* pointer, size_t count, Release release = {},
+                                       Site site = Site::here()) const;
+
+  // Borrows another library's stream, which must outlive the result. Null, cudaStreamLegacy and cudaStreamPerThread
+  // are the default streams. Fails with kInvalidInterop for a stream of another context.
+  [[nodiscard]] Result<Stream> wrap_stream(NativeStream stream, Site site = Site::here()) const;
+
+  // For calling libraries that use the current context, such as cuBLAS.
+  [[nodiscard]] Result<DeviceGuard> make_current(Site site = Site::here()) const;
+
+  // Empties this handle. If it was the last user, releases the primary context, and returns a failure that the
+  // destructor would have given to the diagnostic handlers.
+  [[nodiscard]] Result<void> close(Site site = Site::here());
+};
+
+}  // namespace tiller

@@ -1,0 +1,89 @@
+// The type of a scalar, or of a buffer's elements, described as DLPack does: a code, a width and a number of lanes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace tiller {
+
+enum class TypeCode : uint8_t { kInt = 0, kUInt = 1, kFloat = 2, kOpaque = 3, kBfloat = 4, kComplex = 5, kBool = 6 };
+
+// A struct is kOpaque, with 8 bits and a lane for each byte. `void` is kOpaque with no lanes, and so is a struct of
+// more than 65,535 bytes. This layout is stored in modules.
+struct ElementType {
+  TypeCode code = TypeCode::kOpaque;
+  uint8_t bits = 8;
+  uint16_t lanes = 0;
+
+  constexpr size_t size() const { return size_t{bits} / 8 * lanes; }
+  constexpr bool operator==(const ElementType&) const = default;
+
+  // Writes "f32", "u8x4", "bf16", "c64", "bool", "void" or "struct of 12 bytes". Behaves as snprintf does.
+  size_t format(char* buffer, size_t capacity) const;
+};
+
+namespace detail {
+
+// The name of a global type, or the qualified name of any other.
+template <class T>
+constexpr auto type_name() {
+  std::string_view name = __PRETTY_FUNCTION__;  // Ends in "T = float3]".
+  name.remove_prefix(name.find("T = ") + 4);
+  name.remove_suffix(1);
+  return name;
+}
+
+// CUDA's own types are known by name. Declaring them here would break a program that has a float3 of its own.
+constexpr ElementType describe_struct(std::string_view name, size_t size) {
+  constexpr struct {
+    std::string_view stem;
+    TypeCode code;
+    uint8_t bits;
+  } kFamilies[] = {
+      {"__half", TypeCode::kFloat, 16}, {"__nv_bfloat16", TypeCode::kBfloat, 16},
+      {"float", TypeCode::kFloat, 32},  {"double", TypeCode::kFloat, 64},
+      {"char", TypeCode::kInt, 8},      {"uchar", TypeCode::kUInt, 8},
+      {"short", TypeCode::kInt, 16},    {"ushort", TypeCode::kUInt, 16},
+      {"int", TypeCode::kInt, 32},      {"uint", TypeCode::kUInt, 32},
+      {"long", TypeCode::kInt, 64},     {"ulong", TypeCode::kUInt, 64},
+      {"longlong", TypeCode::kInt, 64}, {"ulonglong", TypeCode::kUInt, 64},
+  };
+  if (name.ends_with("4_16a") || name.ends_with("4_32a")) name.remove_suffix(4);
+  for (const auto& family : kFamilies) {
+    if (!name.starts_with(family.stem) || name.size() > family.stem.size() + 1) continue;
+    const int lanes = name.size() == family.stem.size() ? 1 : name.back() - '0';
+    const ElementType type{family.code, family.bits, static_cast<uint16_t>(lanes)};
+    if (lanes >= 1 && lanes <= 4 && type.size() == size) return type;
+  }
+  return {TypeCode::kOpaque, 8, static_cast<uint16_t>(size <= UINT16_MAX ? size : 0)};
+}
+
+}  // namespace detail
+
+// Knows the arithmetic types, enums, __half, __nv_bfloat16 and vectors such as float3.
+// Specialise it for a type of your own that stands for a number, such as another library's half.
+template <class T>
+struct ElementTraits {
+  static constexpr ElementType kType = [] {
+    constexpr auto kBits = static_cast<uint8_t>(sizeof(T) * 8);
+    if constexpr (std::is_enum_v<T>) {
+      return ElementTraits<std::underlying_type_t<T>>::kType;
+    } else if constexpr (std::is_same_v<T, bool>) {
+      return ElementType{TypeCode::kBool, kBits, 1};
+    } else if constexpr (std::is_integral_v<T>) {
+      // Plain char is i8 everywhere, so that a module built on x86-64 fits a program on Arm.
+      return ElementType{std::is_signed_v<T> || std::is_same_v<T, char> ? TypeCode::kInt : TypeCode::kUInt, kBits, 1};
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return ElementType{TypeCode::kFloat, kBits, 1};
+    } else {
+      return detail::describe_struct(detail::type_name<T>(), sizeof(T));
+    }
+  }();
+};
+
+template <class T>
+inline constexpr ElementType kElementType = ElementTraits<std::remove_cv_t<T>>::kType;
+
+}  // namespace tiller

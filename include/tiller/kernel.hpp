@@ -1,0 +1,64 @@
+// LoadedModule and Kernel: a Module's code on one device. Both are counted references, and may be shared between
+// threads. A Kernel keeps its module loaded.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "tiller/buffer.hpp"
+#include "tiller/detail/handle.hpp"
+#include "tiller/graph.hpp"
+#include "tiller/module.hpp"
+#include "tiller/native.hpp"
+#include "tiller/signature.hpp"
+
+namespace tiller {
+
+struct KernelAttributes {
+  int max_threads_per_block = 0;  // Lower than the device's if it uses many registers, or has __launch_bounds__.
+  int registers_per_thread = 0;
+  size_t local_bytes_per_thread = 0;
+  size_t static_shared_bytes = 0;
+  size_t max_dynamic_shared_bytes = 0;  // The most that a launch may ask for.
+};
+
+class Kernel : public detail::Handle {
+ public:
+  const Signature& signature() const;
+  KernelAttributes attributes() const;
+  NativeFunction native() const;
+
+  // How many such blocks each multiprocessor can hold at once. Times the device's multiprocessors, it is the largest
+  // cooperative grid. Fails with kArgumentOutOfRange for a block that the kernel cannot run.
+  [[nodiscard]] Result<int> occupancy(uint64_t threads_per_block, uint64_t shared_bytes = 0,
+                                      Site site = Site::here()) const;
+};
+
+class LoadedModule : public detail::Handle {
+ public:
+  // These three fail with kNameNotFound, which suggests the nearest name.
+
+  [[nodiscard]] Result<Kernel> kernel(std::string_view name, Site site = Site::here()) const;
+
+  // Each call gives a Graph of its own, so threads need not share one.
+  [[nodiscard]] Result<Graph> graph(std::string_view name, Site site = Site::here()) const;
+
+  // A __device__ or __constant__ variable, as a buffer to upload to, download from or pass to kernels. It keeps the
+  // module loaded. Fails with kInvalidArgument if the variable's size is not a multiple of the element's.
+  template <class T>
+  [[nodiscard]] Result<Buffer<T>> global(std::string_view name, Site site = Site::here()) const {
+    return detail::typed<T>(global(name, kElementType<T>, site), site);
+  }
+  [[nodiscard]] Result<AnyBuffer> global(std::string_view name, ElementType type, Site site = Site::here()) const;
+
+  Module module() const;
+  ImageInfo image() const;  // The one that the driver took.
+  NativeModule native() const;
+
+  // Empties this handle. If it was the last user, unloads the module, and returns a failure that the destructor would
+  // have given to the diagnostic handlers.
+  [[nodiscard]] Result<void> close(Site site = Site::here());
+};
+
+}  // namespace tiller

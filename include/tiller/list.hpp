@@ -1,0 +1,48 @@
+// A list in an options struct. Write a braced list, or give any contiguous container:
+//
+//   CompileOptions options{.kernels = {"scale<float>", "scale<double>"}};   // copied, so `options` can be kept
+//   CompileOptions options{.kernels = names};                               // borrowed from `names`
+//
+// std::span refuses the first form, and a std::initializer_list would dangle in it.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <type_traits>
+
+namespace tiller {
+
+template <class T>
+class List {
+ public:
+  // The longest braced list. The function that is given a longer one fails with kArgumentOutOfRange.
+  static constexpr size_t kMaxBraced = 16;
+
+  constexpr List() = default;
+
+  constexpr List(std::initializer_list<T> items) : too_long_(items.size() > kMaxBraced) {
+    if (too_long_) return;
+    for (const T& item : items) held_[size_++] = item;
+  }
+
+  template <class Container>
+  requires std::is_convertible_v<const Container&, std::span<const T>>
+  constexpr List(const Container& items)
+      : borrowed_(std::span<const T>(items).data()), size_(std::span<const T>(items).size()) {}
+
+  constexpr const T* begin() const { return borrowed_ != nullptr ? borrowed_ : held_; }
+  constexpr const T* end() const { return begin() + size_; }
+  constexpr const T& operator[](size_t index) const { return begin()[index]; }
+  constexpr size_t size() const { return size_; }
+  constexpr bool empty() const { return size_ == 0; }
+  constexpr bool too_long() const { return too_long_; }
+
+ private:
+  T held_[kMaxBraced] = {};
+  const T* borrowed_ = nullptr;
+  size_t size_ = 0;
+  bool too_long_ = false;
+};
+
+}  // namespace tiller

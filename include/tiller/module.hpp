@@ -1,0 +1,105 @@
+// Module: compiled kernels with their signatures, globals and graphs, for one or more targets. It is the same whether
+// it came from compile(), the cache, a .tim file or nvcc. It needs no driver and no NVRTC.
+//
+//   TILLER_TRY_ASSIGN(auto module, tiller::Module::open("kernels.tim"));
+//   TILLER_TRY_ASSIGN(auto loaded, device.load(module));
+//
+// A Module never changes, and may be shared between threads. The views that it gives live as long as it does, and their
+// names end in a NUL.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "tiller/detail/handle.hpp"
+#include "tiller/launch_shape.hpp"
+#include "tiller/result.hpp"
+#include "tiller/signature.hpp"
+#include "tiller/target.hpp"
+
+namespace tiller {
+
+enum class ImageKind : int32_t { kCubin = 0, kPtx = 1, kFatbin = 2 };
+
+struct ImageInfo {
+  ImageKind kind = ImageKind::kCubin;
+  Target target = {};  // `driver_version` is the oldest driver that can load the image, or 0 if that is not known.
+  std::span<const std::byte> bytes;  // Checked, and ready for the driver: PTX ends in a NUL.
+};
+
+// A __device__ or __constant__ variable.
+struct GlobalInfo {
+  std::string_view name;
+  std::string_view symbol;
+  uint64_t size = 0;
+};
+
+struct GraphArgumentInfo {
+  std::string_view name;
+  Parameter type;  // Writable if any step may write it.
+};
+
+// One axis of the grid that a step covers: the extent of a graph argument along `axis`. An axis of -1 stands for all
+// its elements, or for the value of an integer.
+struct ExtentRef {
+  uint32_t argument = 0;
+  int32_t axis = -1;
+};
+
+struct GraphStepInfo {
+  uint32_t kernel = 0;                  // An index into Module::kernels().
+  LaunchShape shape = {};               // Where `cover` is not empty, it replaces the grid, in threads.
+  std::span<const ExtentRef> cover;     // For x, then y, then z.
+  std::span<const uint32_t> arguments;  // An index into the graph's arguments for each that the kernel takes.
+};
+
+// Steps [first, first + count) run `times` times over. Repeats are in order, and do not overlap.
+struct GraphRepeatInfo {
+  uint32_t first = 0;
+  uint32_t count = 0;
+  uint32_t times = 1;
+};
+
+struct GraphInfo {
+  std::string_view name;
+  std::span<const GraphArgumentInfo> arguments;
+  std::span<const GraphStepInfo> steps;
+  std::span<const GraphRepeatInfo> repeats;
+};
+
+class Module : public detail::Handle {
+ public:
+  // These three read the .tim format. They fail with kCorruptedData if the file is missing, cut or altered, and with
+  // kIncompatibleModule if its format is newer than this release.
+  [[nodiscard]] static Result<Module> open(std::string_view path, Site site = Site::here());
+  [[nodiscard]] static Result<Module> from_bytes(std::span<const std::byte> bytes, Site site = Site::here());
+  // Copies nothing. `bytes` must be aligned to 8, and stay unchanged until all that was made from the Module is gone.
+  [[nodiscard]] static Result<Module> wrap(std::span<const std::byte> bytes, Site site = Site::here());
+
+  // Copies a cubin, a fatbin or PTX from nvcc. Such an image gives only the number and sizes of a kernel's parameters,
+  // so launches are checked only that far. Fails with kCorruptedData.
+  [[nodiscard]] static Result<Module> from_image(std::span<const std::byte> image, Site site = Site::here());
+
+  // The .tim file's contents. The same inputs always give the same bytes.
+  std::span<const std::byte> bytes() const;
+
+  // Writes bytes() to `path`, which then holds either all of them or what it held before. Fails with kIo.
+  [[nodiscard]] Result<void> save(std::string_view path, Site site = Site::here()) const;
+
+  std::span<const ImageInfo> images() const;
+  std::span<const Signature> kernels() const;
+  std::span<const GlobalInfo> globals() const;
+  std::span<const GraphInfo> graphs() const;
+
+  // Finds by name, or by symbol. Fails with kNameNotFound, which suggests the nearest name.
+  [[nodiscard]] Result<const Signature*> kernel(std::string_view name, Site site = Site::here()) const;
+  [[nodiscard]] Result<const GlobalInfo*> global(std::string_view name, Site site = Site::here()) const;
+  [[nodiscard]] Result<const GraphInfo*> graph(std::string_view name, Site site = Site::here()) const;
+
+  // What the compiler said, whole. Empty for an image from nvcc.
+  std::string_view log() const;
+};
+
+}  // namespace tiller

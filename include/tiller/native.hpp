@@ -1,0 +1,21 @@
+// The driver's handle types, for sharing with other libraries. They are the very types that cuda.h and cuda_runtime.h
+// declare, so NativeStream is CUstream and cudaStream_t.
+#pragma once
+
+struct CUctx_st;
+struct CUevent_st;
+struct CUfunc_st;
+struct CUgraphExec_st;
+struct CUmod_st;
+struct CUstream_st;
+
+namespace tiller {
+
+using NativeContext = CUctx_st*;
+using NativeEvent = CUevent_st*;
+using NativeFunction = CUfunc_st*;
+using NativeGraph = CUgraphExec_st*;
+using NativeModule = CUmod_st*;
+using NativeStream = CUstream_st*;
+
+}  // namespace tiller

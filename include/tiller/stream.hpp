@@ -1,0 +1,161 @@
+// Stream: a queue of work on one device, which runs in order.
+//
+//   TILLER_TRY_ASSIGN(auto buffer, stream.upload(values));
+//   TILLER_TRY(stream.launch(kernel, tiller::cover(values.size()), 2.0f, buffer, values.size()));
+//   return stream.download(buffer, values);
+//
+// It is a counted reference, and is used by one thread at a time, though any may call ready(). Only wait, upload and
+// download block. Copies take their source first. Any call may fail with kDeviceLost, or with kInvalidState in a host
+// callback or a forked child.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include "tiller/argument.hpp"
+#include "tiller/buffer.hpp"
+#include "tiller/deadline.hpp"
+#include "tiller/detail/closure.hpp"
+#include "tiller/device.cuh"
+#include "tiller/event.hpp"
+#include "tiller/graph.hpp"
+#include "tiller/kernel.hpp"
+#include "tiller/launch_shape.hpp"
+#include "tiller/view.hpp"
+
+namespace tiller {
+
+struct StreamOptions {
+  // 0 is ordinary, and lower numbers go first. DeviceProperties gives the range.
+  int priority = 0;
+};
+
+namespace detail {
+// What a span, a vector, an array or the like holds.
+template <class Range>
+using ElementOf = typename decltype(std::span(std::declval<Range&>()))::element_type;
+}  // namespace detail
+
+class Stream : public detail::Handle {
+ public:
+  // Checks the shape and every argument, and then queues the kernel. It allocates nothing and takes no lock. Fails
+  // with:
+  //   kArgumentNotFound     too few arguments
+  //   kInvalidArgument      too many; or one of the wrong type, rank, layout or device, or read-only
+  //   kArgumentOutOfRange   an integer that does not fit its parameter, or a shape past a limit
+  //   kNotSupported         a cooperative or cluster launch on a device without them
+  template <class... Args>
+  [[nodiscard]] Result<void> launch(Located<const Kernel&> kernel, const LaunchShape& shape,
+                                    const Args&... args) const {
+    const std::initializer_list<Argument> list = {Argument(args)...};
+    return launch_list(kernel.value, shape, {list.begin(), list.size()}, kernel.site);
+  }
+
+  // The same, for a list that is made at run time.
+  [[nodiscard]] Result<void> launch_list(const Kernel& kernel, const LaunchShape& shape,
+                                         std::span<const Argument> arguments, Site site = Site::here()) const;
+
+  // Checks every argument against every step, and then queues the graph: launch(graph, {{"x", buffer}, {"n", 64}}).
+  // A missing argument is kArgumentNotFound; an unknown, repeated or mistyped one is kInvalidArgument. Only the first
+  // launch allocates.
+  [[nodiscard]] Result<void> launch(const Graph& graph, std::initializer_list<NamedArgument> arguments = {},
+                                    Site site = Site::here()) const {
+    return launch_list(graph, {arguments.begin(), arguments.size()}, site);
+  }
+  [[nodiscard]] Result<void> launch_list(const Graph& graph, std::span<const NamedArgument> arguments,
+                                         Site site = Site::here()) const;
+
+  // Whether all the work has finished. It does not report failed checks.
+  [[nodiscard]] Result<bool> ready(Site site = Site::here()) const;
+
+  // Waits for all the work. Fails with kTimedOut, or with kKernelCheckFailed, once, if a kernel's check failed.
+  [[nodiscard]] Result<void> wait(Deadline deadline = {}, Site site = Site::here()) const;
+
+  // Reports a failed check that has already happened, without waiting: for programs whose framework does the waiting.
+  [[nodiscard]] Result<void> poll_checks(Site site = Site::here()) const;
+
+  // What to pass as the tiller::Checks of a kernel that is launched on this stream with <<<>>>. The name and the site
+  // appear in the Error. It is good for as long as the stream lives.
+  [[nodiscard]] Result<Checks> checks(std::string_view kernel_name, Site site = Site::here()) const;
+
+  // Copies between host memory and a buffer or view, which must hold as many elements of the same type. The host side
+  // is row-major. Each first waits as wait() does, and fails as it does with nothing copied; then it blocks for the
+  // copy.
+  template <class Range>
+  [[nodiscard]] Result<void> upload(const Range& values, const View& to, Deadline deadline = {},
+                                    Site site = Site::here()) const {
+    const std::span span(values);
+    return upload(kElementType<detail::ElementOf<const Range>>, span.data(), span.size(), to, deadline, site);
+  }
+  template <class Range>
+  [[nodiscard]] Result<void> download(const View& from, Range&& values, Deadline deadline = {},
+                                      Site site = Site::here()) const {
+    const std::span span(values);
+    return download(from, kElementType<detail::ElementOf<Range>>, span.data(), span.size(), deadline, site);
+  }
+  [[nodiscard]] Result<void> upload(ElementType type, const void* values, size_t count, const View& to,
+                                    Deadline deadline = {}, Site site = Site::here()) const;
+  [[nodiscard]] Result<void> download(const View& from, ElementType type, void* values, size_t count,
+                                      Deadline deadline = {}, Site site = Site::here()) const;
+
+  // A new buffer in device memory that holds the values.
+  template <class Range>
+  [[nodiscard]] auto upload(const Range& values, Deadline deadline = {}, Site site = Site::here()) const {
+    using T = std::remove_cv_t<detail::ElementOf<const Range>>;
+    const std::span span(values);
+    return detail::typed<T>(upload(kElementType<T>, span.data(), span.size(), deadline, site), site);
+  }
+  [[nodiscard]] Result<AnyBuffer> upload(ElementType type, const void* values, size_t count, Deadline deadline = {},
+                                         Site site = Site::here()) const;
+
+  // Queues a copy between buffers or views of any kind of memory, on any devices. They must not overlap.
+  // Fails with kInvalidArgument if their types or extents differ. A buffer may stand for any shape of its size.
+  [[nodiscard]] Result<void> copy(const View& from, const View& to, Site site = Site::here()) const;
+
+  // Queues setting every element to `value`, which is checked as a launch's argument is.
+  [[nodiscard]] Result<void> fill(const AnyBuffer& buffer, const Argument& value, Site site = Site::here()) const;
+
+  // Device memory from the driver's pool, allocated and freed in this stream's order, so neither blocks. If another
+  // stream uses it, freeing waits for the whole device. Fails with kOutOfMemory or kNotSupported.
+  template <class T>
+  [[nodiscard]] Result<Buffer<T>> allocate(size_t count, Site site = Site::here()) const {
+    return detail::typed<T>(allocate(kElementType<T>, count, site), site);
+  }
+  [[nodiscard]] Result<AnyBuffer> allocate(ElementType type, size_t count, Site site = Site::here()) const;
+
+  // Marks this point in the stream. The event must be of the same device.
+  [[nodiscard]] Result<void> record(const Event& event, Site site = Site::here()) const;
+
+  // Makes later work on this stream wait for the event, which may be of any device. The caller does not wait.
+  [[nodiscard]] Result<void> wait_event(const Event& event, Site site = Site::here()) const;
+
+  // Queues `void function()`, to run on a thread of the driver's. It must not throw, and CUDA is forbidden there,
+  // though it may drop Tiller's objects. After a fault it does not run. Either way it is destroyed.
+  template <class Function>
+  [[nodiscard]] Result<void> add_callback(Function function, Site site = Site::here()) const {
+    const auto call = [](void* self) { (*static_cast<Function*>(self))(); };
+    return detail::hand_over(
+        function, site, [&](void* closure, void (*drop)(void*)) { return add_callback(call, closure, drop, site); });
+  }
+  // `delete_user_data` may be null. It runs once, and never if this call fails.
+  [[nodiscard]] Result<void> add_callback(void (*function)(void* user_data), void* user_data,
+                                          void (*delete_user_data)(void*), Site site = Site::here()) const;
+
+  // From here to end_capture, work is recorded and not run. Waiting, uploading, downloading, allocating from the pool
+  // and launching a graph then fail with kInvalidState, and leave the capture whole.
+  [[nodiscard]] Result<void> begin_capture(Site site = Site::here()) const;
+
+  // The stream works again afterwards, even if this fails.
+  [[nodiscard]] Result<Graph> end_capture(Site site = Site::here()) const;
+
+  NativeStream native() const;
+
+  // Empties this handle. If it was the last, waits for the work if any of it has checks or callbacks, and returns a
+  // failure that the destructor would have given to the diagnostic handlers: a failed check that nobody collected, say.
+  [[nodiscard]] Result<void> close(Site site = Site::here());
+};
+
+}  // namespace tiller

@@ -1,0 +1,68 @@
+// View: a buffer's elements with a shape and strides. A kernel receives one as a tiller::Array<T, Rank>.
+//
+//   TILLER_TRY_ASSIGN(auto matrix, buffer.view({3, 4}));
+//   TILLER_TRY_ASSIGN(auto column, matrix.select(1, 2));
+//   TILLER_TRY(stream.launch(kernel, tiller::cover(3), column));
+//
+// A View always lies within its buffer, and keeps it alive. Making one allocates nothing, and moves no data.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tiller/buffer.hpp"
+#include "tiller/signature.hpp"
+
+namespace tiller {
+
+class View {
+ public:
+  View() = default;
+
+  // A buffer is a view of one axis.
+  View(const AnyBuffer& buffer);
+
+  const AnyBuffer& buffer() const { return buffer_; }
+  ElementType element_type() const { return buffer_.element_type(); }
+  size_t rank() const { return rank_; }
+  std::span<const int64_t> extents() const { return {extents_, rank_}; }
+  std::span<const int64_t> strides() const { return {strides_, rank_}; }  // In elements. May be negative or zero.
+  size_t size() const;                                                    // In elements.
+  bool contiguous() const;                                                // Row-major, with no gaps.
+
+  // The address of element (0, 0, ...).
+  void* native() const { return static_cast<std::byte*>(buffer_.native()) + offset_ * element_type().size(); }
+
+  // The functions below fail with kArgumentOutOfRange for an axis or an index that the view does not have.
+
+  // Every `step`th of the indices [begin, end) along an axis. A negative step takes them from the last backwards.
+  [[nodiscard]] Result<View> slice(size_t axis, int64_t begin, int64_t end, int64_t step = 1,
+                                   Site site = Site::here()) const;
+
+  // One index of an axis, which is then gone: select(0, i) is row i of a matrix.
+  [[nodiscard]] Result<View> select(size_t axis, int64_t index, Site site = Site::here()) const;
+
+  // Swaps two axes.
+  [[nodiscard]] Result<View> transpose(size_t first = 0, size_t second = 1, Site site = Site::here()) const;
+
+  // The same elements with other extents, one of which may be -1. Fails with kInvalidArgument if their number differs,
+  // or the view is not contiguous.
+  [[nodiscard]] Result<View> reshape(Dims extents, Site site = Site::here()) const;
+
+  [[nodiscard]] View read_only() const;
+
+  // Writes "f32[3, 4]". Behaves as snprintf does.
+  size_t format(char* buffer, size_t capacity) const;
+
+ private:
+  friend class AnyBuffer;
+
+  AnyBuffer buffer_;
+  size_t offset_ = 0;
+  size_t rank_ = 1;
+  int64_t extents_[kMaxRank] = {};
+  int64_t strides_[kMaxRank] = {1};
+};
+
+}  // namespace tiller
