@@ -8,6 +8,7 @@
 #include "tiller/diagnostic.hpp"
 #include "tiller/dlpack.hpp"
 #include "tiller/explain.hpp"
+#include "tiller/graph_builder.hpp"
 #include "tiller/module.hpp"
 #include "tiller/result.hpp"
 #include "tiller/runtime.hpp"

@@ -1,0 +1,76 @@
+// GraphBuilder: adds a graph to a Module. A graph is a named sequence of launches over named arguments.
+//
+//   TILLER_TRY_ASSIGN(auto builder, tiller::GraphBuilder::create(module, "diffuse"));
+//   TILLER_TRY(builder.begin_repeat(50));
+//   TILLER_TRY(builder.add_step({.kernel = "step", .arguments = {"a", "b", "rate"}, .cover = {{"a", 1}, {"a", 0}}}));
+//   TILLER_TRY(builder.add_step({.kernel = "step", .arguments = {"b", "a", "rate"}, .cover = {{"a", 1}, {"a", 0}}}));
+//   TILLER_TRY(builder.end_repeat());
+//   TILLER_TRY_ASSIGN(module, builder.finish());
+//
+// An argument takes its type from the first parameter that it is passed to. Later steps must agree, const aside.
+// The builder is a counted reference, and is used by one thread at a time. A failed call leaves it as it was.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include "tiller/detail/handle.hpp"
+#include "tiller/launch_shape.hpp"
+#include "tiller/list.hpp"
+#include "tiller/module.hpp"
+#include "tiller/result.hpp"
+
+namespace tiller {
+
+// A number of threads that is known only when the graph is launched. {"image", 1} is the extent of an Array along that
+// axis. A name alone is the number of elements in an Array or a pointer's buffer, or the value of an integer.
+struct GraphExtent {
+  constexpr GraphExtent() = default;
+
+  template <class Text>
+  requires std::is_convertible_v<const Text&, std::string_view>
+  constexpr GraphExtent(const Text& name, int32_t along = -1) : argument(name), axis(along) {}
+
+  std::string_view argument = {};
+  int32_t axis = -1;
+};
+
+// One launch. Text is borrowed for the length of the call.
+struct GraphStep {
+  std::string_view kernel = {};
+  // A name for each of the kernel's parameters, but for tiller::Checks.
+  List<std::string_view> arguments = {};
+  // The threads to run along x, y and z, as with tiller::cover. Each names an argument of this or an earlier step.
+  List<GraphExtent> cover = {};
+  // With `cover`, its grid and unit are not used.
+  LaunchShape shape = {};
+};
+
+class GraphBuilder : public detail::Handle {
+ public:
+  // The most launches in a graph, with its repeats unrolled.
+  static constexpr uint32_t kMaxLaunches = 65536;
+
+  // Fails with kInvalidArgument if the name is empty, or is that of one of the module's graphs.
+  [[nodiscard]] static Result<GraphBuilder> create(const Module& module, std::string_view name,
+                                                   Site site = Site::here());
+
+  // Fails, naming the step, with:
+  //   kNameNotFound         no such kernel, or `cover` names no argument
+  //   kArgumentNotFound     too few arguments
+  //   kInvalidArgument      too many; an argument that has another type already; an extent that it does not have
+  //   kArgumentOutOfRange   a shape that no device can run; too many launches
+  [[nodiscard]] Result<void> add_step(const GraphStep& step, Site site = Site::here()) const;
+
+  // The steps added between these two run `times` times over. Repeats do not nest, and are not empty: both mistakes
+  // give kInvalidState. A `times` of 0, or past kMaxLaunches, gives kArgumentOutOfRange.
+  [[nodiscard]] Result<void> begin_repeat(uint32_t times, Site site = Site::here()) const;
+  [[nodiscard]] Result<void> end_repeat(Site site = Site::here()) const;
+
+  // A new Module with all that the first has, and this graph. Fails with kInvalidState if there is no step, or a repeat
+  // is still open.
+  [[nodiscard]] Result<Module> finish(Site site = Site::here()) const;
+};
+
+}  // namespace tiller

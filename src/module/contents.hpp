@@ -1,0 +1,29 @@
+// What a Module is made of, and the one way to make a Module from its parts.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "module/hash.hpp"
+#include "tiller/module.hpp"
+
+namespace tiller::detail {
+
+// Borrows everything. Names need no NUL, and nor does PTX.
+struct ModuleContents {
+  std::span<const ImageInfo> images = {};
+  std::span<const Signature> kernels = {};
+  std::span<const GlobalInfo> globals = {};
+  std::span<const GraphInfo> graphs = {};
+  std::string_view log = {};
+  Hash key = {};  // Of the compiler's inputs, so that the cache can tell whose entry this is. Otherwise zero.
+};
+
+// Copies `contents` into the .tim format, in the order given. Equal contents give equal bytes. Fails with
+// kArgumentOutOfRange past a limit, and with kCorruptedData if a file with these contents would be refused.
+[[nodiscard]] Result<Module> build_module(const ModuleContents& contents);
+
+// Lives as long as `module`.
+ModuleContents contents_of(const Module& module);
+
+}  // namespace tiller::detail
