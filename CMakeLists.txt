@@ -1,8 +1,16 @@
 cmake_minimum_required(VERSION 3.22)
-project(tiller VERSION 0.1.0 LANGUAGES C CXX
+
+file(STRINGS include/tiller/version.hpp tiller_version REGEX "^#define TILLER_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM tiller_version REPLACE "^.* " "")
+list(JOIN tiller_version "." tiller_version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/tiller/version.hpp)
+
+project(tiller VERSION ${tiller_version} LANGUAGES C CXX
   DESCRIPTION "CUDA for programs that may not throw and may not crash")
 
-option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
+endif()
 option(TILLER_WERROR "Treat warnings in Tiller's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -11,13 +19,16 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/TillerCuda.cmake)
+include(cmake/TillerModules.cmake)
 include(cmake/TillerTargets.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+include(cmake/TillerUsage.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_subdirectory(examples)
 endif()

@@ -1,0 +1,10 @@
+# What a program gets by linking Tiller's targets, from an install or from this tree alike.
+
+# C++20, unless the program asks for C++17, which is enough for result.hpp, error.hpp and the status headers.
+target_compile_features(tiller INTERFACE
+  "$<IF:$<STREQUAL:$<TARGET_PROPERTY:CXX_STANDARD>,17>,cxx_std_17,cxx_std_20>")
+
+# CMake puts a link directory on the program's run path, which is where the emulator is looked for. Unlike a linker
+# flag, this obeys the program's own RPATH settings.
+target_link_directories(tiller INTERFACE
+  "$<BUILD_INTERFACE:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}>")
