@@ -1,6 +1,16 @@
 # The PTX interpreter. It knows nothing of the driver's ABI: see memory.hpp, program.hpp and launch.hpp.
 add_library(tiller_emulator_engine STATIC
-  memory.cpp
-  text.cpp)
+  # From text to instructions.
+  tokens.cpp terms.cpp parser.cpp decoder.cpp operands.cpp registers.cpp program.cpp
+  # Running them.
+  launch.cpp grid.cpp block.cpp warp.cpp address_space.cpp memory.cpp builtins.cpp
+  instructions/arithmetic.cpp instructions/atomic.cpp instructions/bit.cpp instructions/collective.cpp
+  instructions/compare.cpp instructions/control.cpp instructions/convert.cpp instructions/float.cpp
+  instructions/lanewise.cpp instructions/memory.cpp instructions/move.cpp instructions/packed.cpp
+  instructions/places.cpp
+  # Shared by both.
+  code.cpp float_format.cpp text.cpp types.cpp)
 tiller_library(tiller_emulator_engine)
+# Each PTX instruction rounds once, whatever the host could fuse; and nothing reads errno or the exception flags.
+target_compile_options(tiller_emulator_engine PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
 target_link_libraries(tiller_emulator_engine PUBLIC Threads::Threads)

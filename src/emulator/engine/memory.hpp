@@ -16,7 +16,7 @@ namespace tiller::emulator {
 
 // Its bytes stay addressable for as long as anyone holds it, even once it has been freed.
 struct Allocation {
-  enum class Origin : uint8_t { kHost, kKernel, kBorrowed };  // kKernel: from malloc in a kernel.
+  enum class Origin : uint8_t { kHost, kKernel, kConstant, kBorrowed };  // kKernel: from malloc in a kernel.
 
   uint64_t base = 0;
   uint64_t size = 0;

@@ -28,6 +28,14 @@ struct Parameter {
   uint32_t size = 0;
 };
 
+// A static shared variable, as one kernel holds it.
+struct SharedVariable {
+  std::string name;
+  uint32_t address = 0;  // In the shared state space.
+  uint32_t offset = 0;   // In a block's storage.
+  uint32_t size = 0;
+};
+
 struct Kernel {
   std::string name;
   std::vector<Parameter> parameters;
@@ -42,7 +50,7 @@ struct Kernel {
   // For the engine.
   const Code* code = nullptr;
   const Function* entry = nullptr;
-  std::vector<uint32_t> shared_offsets;  // Where this kernel places each of the module's shared variables.
+  std::vector<SharedVariable> shared_variables;
 };
 
 // A .global or .const variable.

@@ -1,0 +1,55 @@
+// A block: its warps, its shared memory and its barriers.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "emulator/engine/warp.hpp"
+
+namespace tiller::emulator {
+
+constexpr uint32_t kBarrierCount = 16;
+
+class Block {
+ public:
+  // In rising order of how much the block needs the processor.
+  enum class Progress : uint8_t { kFinished, kAsleep, kPolling, kBusy };
+
+  explicit Block(Grid& grid);
+
+  // One Block object serves many of a grid's blocks in turn, so memory does not grow with the grid.
+  void start(Dim3 index);
+
+  // Gives each warp that can run one turn. A fault finishes the block.
+  Progress run_round();
+
+  [[nodiscard]] Dim3 index() const { return index_; }
+  [[nodiscard]] std::byte* shared_memory() { return shared_.data(); }
+
+ private:
+  struct Barrier {
+    uint32_t warps = 0;    // How many have arrived.
+    uint32_t waiting = 0;  // Which of them wait, one bit each.
+    uint32_t expected_threads = 0;
+    uint32_t votes = 0;
+    uint32_t vetoes = 0;
+  };
+
+  Progress take_turn(uint32_t index);
+  void arrive(uint32_t index, Arrival arrival);
+  void release_if_complete(uint32_t number);
+  void report_deadlock();
+
+  Grid& grid_;
+  Dim3 index_;
+  Storage shared_;
+  std::vector<std::unique_ptr<Warp>> warps_;
+  uint32_t live_ = 0;  // These two are sets of warps, one bit each.
+  uint32_t runnable_ = 0;
+  std::array<Barrier, kBarrierCount> barriers_{};
+  uint32_t barriers_in_use_ = 0;
+  uint64_t steps_ = 0;
+};
+
+}  // namespace tiller::emulator

@@ -1,0 +1,260 @@
+// Instructions in which threads wait for each other: shuffles, votes, matches, reductions and barriers.
+//
+// Each has two halves. On arriving, lanes leave their value in the warp's exchange; once all members have arrived, a
+// completion reads it and writes the results.
+#include <algorithm>
+#include <bit>
+
+#include "emulator/engine/block.hpp"
+#include "emulator/engine/grid.hpp"
+#include "emulator/engine/instructions/families.hpp"
+#include "emulator/engine/instructions/lanewise.hpp"
+#include "emulator/engine/text.hpp"
+
+namespace tiller::emulator {
+namespace {
+
+// The order of a collective's operands.
+enum : uint8_t { kResult, kFlag, kValue, kMembers, kFirstExtra, kSecondExtra };
+
+template <Completion Complete>
+const Instruction* arrive(Warp& warp, const Instruction& in, Lanes lanes) {
+  const Operand value = in.operands[kValue];
+  uint64_t* values = warp.exchange.values.data();
+  if (value.lane_bytes == 0) {
+    write_lanes(values, lanes, [votes = Source<bool>(warp, value)](unsigned lane) { return uint64_t{votes[lane]}; });
+  } else if (value.lane_bytes == 4) {
+    write_lanes(values, lanes, [words = Source<uint32_t>(warp, value)](unsigned lane) { return words[lane]; });
+  } else {
+    blend(values, warp.values<uint64_t>(value), lanes);
+  }
+  blend(warp.exchange.members.data(), warp.values<Lanes>(in.operands[kMembers]), lanes);
+  return warp.meet(in, lanes, Complete);
+}
+
+Lanes partners_of(const Warp& warp, unsigned lane) { return warp.exchange.members[lane] & warp.exchange.present; }
+
+Lanes lanes_holding(const Warp& warp, uint64_t value) {
+  Lanes lanes = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) lanes |= warp.exchange.values[lane] == value ? kLaneBits[lane] : 0;
+  return lanes;
+}
+
+enum Shuffle : uint8_t { kUp, kDown, kButterfly, kIndexed };
+
+// Reading a lane that takes no part is undefined, but NVIDIA's own samples do it and rely on getting 0.
+void complete_shuffle(Warp& warp, const Instruction& in, Lanes lanes) {
+  const Source<int32_t> distances(warp, in.operands[kFirstExtra]);
+  const Source<int32_t> limits(warp, in.operands[kSecondExtra]);
+  auto* results = warp.values<uint32_t>(in.operands[kResult]);
+  const unsigned mode = in.modes.variant;
+  const bool strict = warp.grid().launch().strict_shuffles;
+  Lanes in_range = 0;
+  for (const unsigned lane : Each{lanes}) {
+    const int self = static_cast<int>(lane);
+    const int b = distances[lane] & 31;
+    const int segment = limits[lane] >> 8 & 31;
+    const int bound = (self & segment) | (limits[lane] & 31 & ~segment);
+    int from = mode == kUp          ? self - b
+               : mode == kDown      ? self + b
+               : mode == kButterfly ? self ^ b
+                                    : (self & segment) | (b & ~segment);
+    if (mode == kUp ? from >= bound : from <= bound) {
+      in_range |= lane_bit(lane);
+    } else {
+      from = self;
+    }
+    if (strict && (partners_of(warp, lane) & lane_bit(from)) == 0) {
+      warp.fail(FaultKind::kIllegalInstruction, in, lane,
+                concat("a shuffle reads lane ", from, ", which takes no part in it"));
+    }
+    results[lane] =
+        (warp.exchange.present & lane_bit(from)) != 0 ? static_cast<uint32_t>(warp.exchange.values[from]) : 0;
+  }
+  warp.set_predicate(in.operands[kFlag], in_range, lanes);
+}
+
+enum Vote : uint8_t { kAll, kAny, kUniform, kBallot };
+
+void complete_vote(Warp& warp, const Instruction& in, Lanes lanes) {
+  const Lanes votes = lanes_holding(warp, 1);
+  Lanes results = 0;
+  for (const unsigned lane : Each{lanes}) {
+    const Lanes voters = partners_of(warp, lane);
+    const bool all = (votes & voters) == voters;
+    const bool any = (votes & voters) != 0;
+    if (in.modes.variant == kAll ? all : in.modes.variant == kAny ? any : all || !any) results |= lane_bit(lane);
+    warp.set(in.operands[kResult], lane, votes & voters);
+  }
+  warp.set_predicate(in.operands[kFlag], results, lanes);
+}
+
+void complete_match(Warp& warp, const Instruction& in, Lanes lanes) {
+  Lanes unanimous = 0;
+  for (const unsigned lane : Each{lanes}) {
+    const Lanes alike = lanes_holding(warp, warp.exchange.values[lane]) & partners_of(warp, lane);
+    const bool all = alike == partners_of(warp, lane);
+    if (all) unanimous |= lane_bit(lane);
+    warp.set(in.operands[kResult], lane, in.modes.variant == kAny || all ? alike : 0);
+  }
+  warp.set_predicate(in.operands[kFlag], unanimous, lanes);
+}
+
+enum Reduction : uint8_t { kSum, kLeast, kGreatest, kAnd, kOr, kXor };
+
+uint64_t reduce(const Modes& modes, uint64_t a, uint64_t b) {
+  switch (modes.variant) {
+    case kSum: return a + b;
+    case kLeast: return value_of(a, modes.type) < value_of(b, modes.type) ? a : b;
+    case kGreatest: return value_of(a, modes.type) > value_of(b, modes.type) ? a : b;
+    case kAnd: return a & b;
+    case kOr: return a | b;
+    default: return a ^ b;
+  }
+}
+
+void complete_reduction(Warp& warp, const Instruction& in, Lanes lanes) {
+  for (const unsigned lane : Each{lanes}) {
+    uint64_t result = warp.exchange.values[lane];
+    for (const unsigned other : Each{partners_of(warp, lane) & ~lane_bit(lane)}) {
+      result = reduce(in.modes, result, warp.exchange.values[other]);
+    }
+    warp.set(in.operands[kResult], lane, result);
+  }
+}
+
+void complete_warp_barrier(Warp&, const Instruction&, Lanes) {}
+
+const Instruction* active_mask(Warp& warp, const Instruction& in, Lanes lanes) {
+  write_lanes(warp.values<Lanes>(in.operands[0]), lanes, [lanes](unsigned) { return lanes; });
+  return in.next();
+}
+
+enum BarrierKind : uint8_t { kSync, kArrive, kReduce };
+
+// A block barrier first gathers the warp, which then arrives as one.
+void complete_barrier(Warp& warp, const Instruction& in, Lanes lanes) {
+  const unsigned lane = first_lane(lanes);
+  const auto number = static_cast<uint32_t>(warp.get(in.operands[kFirstExtra], lane));
+  const auto threads = static_cast<uint32_t>(warp.get(in.operands[kSecondExtra], lane));
+  if (number >= kBarrierCount || threads % kWarpSize != 0) {
+    warp.fail(FaultKind::kIllegalInstruction, in, lane,
+              concat("barrier ", number, " for ", threads, " threads: there are ", kBarrierCount,
+                     " barriers, and they count whole warps"));
+    return;
+  }
+  if (warp.arrival && warp.arrival->barrier != number) {
+    warp.fail(FaultKind::kTimeout, in, lane,
+              concat("deadlock: some threads of a warp wait at barrier ", number, ", and others at barrier ",
+                     warp.arrival->barrier));
+    return;
+  }
+  Arrival& arrival = warp.arrival ? *warp.arrival : warp.arrival.emplace(Arrival{&in, number, threads});
+  arrival.waits = in.modes.variant != kArrive;
+  if (in.modes.variant != kReduce) return;
+  const Lanes votes = warp.predicate(in.operands[kValue]);
+  arrival.votes += std::popcount(lanes & votes);
+  arrival.vetoes += std::popcount(lanes & ~votes);
+}
+
+const Instruction* arrive_at_barrier(Warp& warp, const Instruction& in, Lanes lanes) {
+  if (lanes == warp.live()) {
+    complete_barrier(warp, in, lanes);
+    return warp.leave(in, 0);
+  }
+  for (const unsigned lane : Each{lanes}) warp.exchange.members[lane] = kAllLanes;
+  return warp.meet(in, lanes, complete_barrier);
+}
+
+enum BarrierResult : uint8_t { kCount, kAllVoted, kAnyVoted };
+
+const Instruction* read_barrier_result(Warp& warp, const Instruction& in, Lanes lanes) {
+  if (in.modes.variant == kCount) {
+    write_lanes(warp.values<uint32_t>(in.operands[0]), lanes, [&warp](unsigned) { return warp.barrier_votes; });
+  } else {
+    const bool result = in.modes.variant == kAllVoted ? warp.barrier_vetoes == 0 : warp.barrier_votes != 0;
+    warp.set_predicate(in.operands[0], result ? kAllLanes : 0, lanes);
+  }
+  return in.next();
+}
+
+// The member mask is the last of `count` operands. Forms without .sync ended with sm_62.
+Operand take_members(Decoder& d, size_t count) {
+  d.require_one_of({"sync"});
+  d.expect_operands(count);
+  return d.source(count - 1, kU32);
+}
+
+void decode_shuffle(Decoder& d) {
+  const Modes modes = modes_of(d.take_type(), d.require_one_of({"up", "down", "bfly", "idx"}));
+  const auto [result, flag] = d.destination_pair(kU32);
+  d.emit(arrive<complete_shuffle>,
+         {result, flag, d.source(1, kU32), take_members(d, 5), d.source(2, kU32), d.source(3, kU32)}, modes);
+}
+
+void decode_vote(Decoder& d) {
+  const Modes modes = modes_of(d.take_type(), d.require_one_of({"all", "any", "uni", "ballot"}));
+  const bool ballot = modes.variant == kBallot;
+  d.emit(arrive<complete_vote>,
+         {ballot ? d.destination(0, kU32) : written(d.temporary(kU32)),
+          ballot ? written(d.temporary(kPred)) : d.destination(0, kPred), d.source(1, kPred), take_members(d, 3)},
+         modes);
+}
+
+void decode_match(Decoder& d) {
+  const Modes modes = modes_of(d.take_type(), d.require_one_of({"all", "any"}));
+  const auto [result, flag] = d.destination_pair(kU32);
+  d.emit(arrive<complete_match>, {result, flag, d.source(1, modes.type), take_members(d, 3)}, modes);
+}
+
+void decode_reduction(Decoder& d) {
+  const Modes modes = modes_of(d.take_type(), d.require_one_of({"add", "min", "max", "and", "or", "xor"}));
+  d.emit(modes.type.is_integer() && modes.type.bits == 32 ? arrive<complete_reduction> : nullptr,
+         {d.destination(0, kU32), {}, d.source(1, kU32), take_members(d, 3)}, modes);
+}
+
+void decode_active_mask(Decoder& d) {
+  d.take_type();
+  d.emit_as(active_mask, {kU32});
+}
+
+void decode_barrier(Decoder& d) {
+  if (d.take("warp")) {
+    d.emit(arrive<complete_warp_barrier>, {{}, {}, {}, take_members(d, 1)});
+    return;
+  }
+  d.take("cta");
+  d.take("aligned");
+  const Modes modes = modes_of({}, d.require_one_of({"sync", "arrive", "red"}));
+  const bool reduces = modes.variant == kReduce;
+  const size_t first = reduces ? 1 : 0;
+  const bool counted = d.operand_count() == (reduces ? 4 : 2);
+  if (!counted) d.expect_operands(reduces ? 3 : 1);
+  d.emit(arrive_at_barrier,
+         {{},
+          {},
+          reduces ? d.source(d.operand_count() - 1, kPred) : kAlways,
+          {},
+          d.source(first, kU32),
+          counted ? d.source(first + 1, kU32) : d.constant(0, kU32)},
+         modes);
+  if (!reduces) return;
+  const Modes result = modes_of(d.take_type(), d.require_one_of({"popc", "and", "or"}));
+  d.emit(read_barrier_result, {d.destination(0, result.variant == kCount ? kU32 : kPred)}, result);
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"shfl", decode_shuffle},
+    {"vote", decode_vote},
+    {"match", decode_match},
+    {"redux", decode_reduction},
+    {"activemask", decode_active_mask},
+    {"bar", decode_barrier},
+    {"barrier", decode_barrier},
+};
+
+}  // namespace
+
+Family collective_family() { return kOpcodes; }
+
+}  // namespace tiller::emulator

@@ -1,0 +1,203 @@
+// Loads, stores and fences.
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <vector>
+
+#include "emulator/engine/grid.hpp"
+#include "emulator/engine/instructions/families.hpp"
+#include "emulator/engine/instructions/lanewise.hpp"
+#include "emulator/engine/instructions/places.hpp"
+
+namespace tiller::emulator {
+namespace {
+
+using syntax::Term;
+
+template <typename T>
+Stored<T> read(const std::byte* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return to_bits(value);
+}
+
+template <typename T>
+void write(std::byte* to, uint64_t bits) {
+  const auto value = static_cast<T>(bits);
+  std::memcpy(to, &value, sizeof value);
+}
+
+template <typename T>
+const Instruction* load(Warp& warp, const Instruction& in, Lanes lanes) {
+  Places places;
+  if (!find_places(warp, in, lanes, Action::kRead, places)) return nullptr;
+  if (const std::byte* run = places.run) {
+    write_lanes(warp.values<Stored<T>>(in.operands[0]), kAllLanes,
+                [run](size_t lane) { return read<T>(run + lane * sizeof(T)); });
+    return in.next();
+  }
+  for (size_t i = 0; i < in.modes.elements; ++i) {
+    write_lanes(warp.values<Stored<T>>(in.operands[i]), lanes,
+                [&](unsigned lane) { return read<T>(places.lanes[lane] + i * sizeof(T)); });
+  }
+  return in.next();
+}
+
+// Its bounds were checked when it was decoded.
+template <typename T>
+const Instruction* load_parameter(Warp& warp, const Instruction& in, Lanes lanes) {
+  const std::byte* from = warp.grid().address_space().parameters() + in.offset;
+  for (size_t i = 0; i < in.modes.elements; ++i) {
+    write_lanes(warp.values<Stored<T>>(in.operands[i]), lanes,
+                [value = read<T>(from + i * sizeof(T))](unsigned) { return value; });
+  }
+  return in.next();
+}
+
+template <typename T>
+const Instruction* load_ordered(Warp& warp, const Instruction& in, Lanes lanes) {
+  Places places;
+  if (!find_places(warp, in, lanes, Action::kRead, places)) return nullptr;
+  warp.note_poll();
+  for (const unsigned lane : Each{lanes}) {
+    const T* from = reinterpret_cast<const T*>(places.of(lane, sizeof(T)));
+    for (size_t i = 0; i < in.modes.elements; ++i)
+      warp.set(in.operands[i], lane, to_bits(__atomic_load_n(from + i, __ATOMIC_ACQUIRE)));
+  }
+  return in.next();
+}
+
+template <typename T>
+const Instruction* store(Warp& warp, const Instruction& in, Lanes lanes) {
+  Places places;
+  if (!find_places(warp, in, lanes, Action::kWrite, places)) return nullptr;
+  for (size_t i = 0; i < in.modes.elements; ++i) {
+    const Stored<T>* __restrict values = warp.values<Stored<T>>(in.operands[i]);
+    if (std::byte* __restrict run = places.run) {
+      for (size_t lane = 0; lane < kWarpSize; ++lane) write<T>(run + lane * sizeof(T), values[lane]);
+    } else {
+      for (const unsigned lane : Each{lanes}) write<T>(places.lanes[lane] + i * sizeof(T), values[lane]);
+    }
+  }
+  return in.next();
+}
+
+template <typename T>
+const Instruction* store_ordered(Warp& warp, const Instruction& in, Lanes lanes) {
+  Places places;
+  if (!find_places(warp, in, lanes, Action::kWrite, places)) return nullptr;
+  for (const unsigned lane : Each{lanes}) {
+    T* to = reinterpret_cast<T*>(places.of(lane, sizeof(T)));
+    for (size_t i = 0; i < in.modes.elements; ++i)
+      __atomic_store_n(to + i, static_cast<T>(warp.get(in.operands[i], lane)), __ATOMIC_RELEASE);
+  }
+  return in.next();
+}
+
+// A locked instruction orders memory as a fence does, and thread sanitizers understand it.
+const Instruction* fence(Warp&, const Instruction& in, Lanes) {
+  static std::atomic<uint32_t> fences;
+  fences.fetch_add(1);
+  return in.next();
+}
+
+template <typename Pick>
+Handler by_size(Type type, Pick pick) {
+  switch (type.bits) {
+    case 8: return type.is_signed() ? pick(int8_t{}) : pick(uint8_t{});
+    case 16: return type.is_signed() ? pick(int16_t{}) : pick(uint16_t{});
+    case 32: return pick(uint32_t{});
+    case 64: return pick(uint64_t{});
+    default: return nullptr;
+  }
+}
+
+// What ld and st share.
+struct Transfer {
+  Modes modes;
+  bool ordered = false;
+  std::vector<Operand> values;
+};
+
+Transfer decode_transfer(Decoder& d, bool loads) {
+  Transfer transfer;
+  Modes& modes = transfer.modes;
+  modes.type = d.take_type();
+  modes.space = d.take_space();
+  const std::optional<uint8_t> vector = d.take_one_of({"v2", "v4"});
+  modes.elements = static_cast<uint8_t>(vector ? 2 << *vector : 1);
+  transfer.ordered = take_ordering(d);
+  // These say how to cache, and nothing here is cached.
+  while (d.take_one_of({"nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L1::evict_normal", "L1::evict_unchanged",
+                        "L1::evict_first", "L1::evict_last", "L1::no_allocate", "L2::64B", "L2::128B", "L2::256B"})) {
+  }
+  d.expect_operands(d.take("L2::cache_hint") ? 3 : 2);
+
+  const Term& data = d.term(loads ? 0 : 1);
+  if (modes.type.bits == 128 && !vector) {
+    const std::array<Operand, 2> halves = d.halves(data, loads);
+    transfer.values.assign(halves.begin(), halves.end());
+    modes.type = kU64;
+    modes.elements = 2;
+    return transfer;
+  }
+  const std::span<const Term> terms = data.kind == Term::Kind::kVector ? std::span(data.parts) : std::span(&data, 1);
+  if (terms.size() != modes.elements) {
+    vector&& terms.size() == 1 ? d.refuse("on a vector register")
+                               : d.reject("The vector has the wrong number of elements");
+    return transfer;
+  }
+  for (const Term& term : terms)
+    transfer.values.push_back(loads ? d.loose_destination(term, modes.type) : d.loose_source(term, modes.type));
+  return transfer;
+}
+
+void decode_load(Decoder& d) {
+  const Transfer transfer = decode_transfer(d, true);
+  const Decoder::Address address = d.address(d.term(1));
+  const int64_t size = transfer.modes.type.bytes() * transfer.modes.elements;
+  const bool is_parameter =
+      address.is_kernel_parameter && address.offset >= 0 &&
+      address.offset <= d.function().parameters.back().offset + d.function().parameters.back().size - size;
+  const Handler handler = by_size(transfer.modes.type, [&](auto t) -> Handler {
+    using T = decltype(t);
+    return is_parameter ? load_parameter<T> : transfer.ordered ? load_ordered<T> : load<T>;
+  });
+  emit_access(d, handler, transfer.values, address, transfer.modes);
+}
+
+void decode_store(Decoder& d) {
+  const Transfer transfer = decode_transfer(d, false);
+  if (transfer.modes.space == Space::kConst) d.reject("Instruction 'st' cannot write to constant memory");
+  const Handler handler = by_size(transfer.modes.type, [&](auto t) -> Handler {
+    using T = std::make_unsigned_t<decltype(t)>;
+    return transfer.ordered ? store_ordered<T> : store<T>;
+  });
+  emit_access(d, handler, transfer.values, d.address(d.term(0)), transfer.modes);
+}
+
+void decode_fence(Decoder& d) {
+  take_ordering(d);
+  d.take("gl");
+  d.expect_operands(0);
+  d.emit(fence);
+}
+
+// A prefetch has no effect that a program can see, even at a bad address.
+void decode_prefetch(Decoder& d) {
+  d.take_space();
+  d.require_one_of({"L1", "L2", "L2::evict_last", "L2::evict_normal"});
+  d.expect_operands(1);
+  d.address(d.term(0));
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"ld", decode_load},     {"ldu", decode_load},          {"st", decode_store},           {"membar", decode_fence},
+    {"fence", decode_fence}, {"prefetch", decode_prefetch}, {"prefetchu", decode_prefetch},
+};
+
+}  // namespace
+
+Family memory_family() { return kOpcodes; }
+
+}  // namespace tiller::emulator

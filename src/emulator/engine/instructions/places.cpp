@@ -1,0 +1,95 @@
+#include "emulator/engine/instructions/places.hpp"
+
+#include <algorithm>
+
+#include "emulator/engine/grid.hpp"
+#include "emulator/engine/instructions/lanewise.hpp"
+
+namespace tiller::emulator {
+namespace {
+
+// Nearly always, all lanes fall in one object. Then they can be checked together, with no branch for each.
+template <typename Word>
+bool find_in_one_region(Warp& warp, const Instruction& in, Lanes lanes, Access access, Places& places) {
+  const Word* addresses = warp.values<Word>(in.operands[kAddressOperand]);
+  const Word first = addresses[first_lane(lanes)];
+  const uint64_t generic = to_generic(uint64_t{first} + in.offset, access.space);
+  const Region region = warp.grid().address_space().find(warp, generic, access);
+  if (region.size < access.checked_bytes || (lanes & ~region.lanes) != 0 || (generic & (access.size - 1)) != 0)
+    return false;
+  const auto start = static_cast<Word>(generic - region.base);
+  const auto last = static_cast<Word>(region.size - access.checked_bytes);
+
+  alignas(64) PerLane<Word> filled;
+  if (lanes != kAllLanes) {
+    filled.fill(first);
+    blend(filled.data(), addresses, lanes);
+    addresses = filled.data();
+  } else if (in.modes.elements == 1 && region.lane_stride == 0 && addresses[1] - first == access.size) {
+    Word strays = 0;
+    Word expected = first;
+#pragma GCC unroll 1  // Unrolled, it would not be vectorised.
+    for (unsigned lane = 0; lane < kWarpSize; ++lane, expected += access.size) strays |= addresses[lane] ^ expected;
+    if (strays == 0 && start + (kWarpSize - 1) * access.size <= last) {
+      places.run = region.bytes + start;
+      return true;
+    }
+  }
+
+  // An offset outside [0, last] sets the top bit of itself or of its distance from the end.
+  Word outside = 0;
+  Word differences = 0;
+  auto lane_base = reinterpret_cast<uintptr_t>(region.bytes);
+#pragma GCC unroll 1
+  for (unsigned lane = 0; lane < kWarpSize; ++lane, lane_base += region.lane_stride) {
+    const Word difference = addresses[lane] - first;
+    const Word offset = start + difference;
+    differences |= difference;
+    outside |= offset | (last - offset);
+    places.lanes[lane] = reinterpret_cast<std::byte*>(lane_base + offset);
+  }
+  return outside >> (sizeof(Word) * 8 - 1) == 0 && (differences & (access.size - 1)) == 0;
+}
+
+}  // namespace
+
+bool find_places(Warp& warp, const Instruction& in, Lanes lanes, Action action, Places& places) {
+  const Access access = {action, in.modes.space, in.modes.type.bytes() * in.modes.elements, in.modes.checked_bytes};
+  const Operand base = in.operands[kAddressOperand];
+  if (base.lane_bytes == 8 ? find_in_one_region<uint64_t>(warp, in, lanes, access, places)
+                           : find_in_one_region<uint32_t>(warp, in, lanes, access, places)) {
+    return true;
+  }
+  for (const unsigned lane : Each{lanes}) {
+    const uint64_t address = to_generic(warp.get(base, lane) + in.offset, access.space);
+    places.lanes[lane] = warp.grid().address_space().locate(warp, in, lane, address, access);
+    if (places.lanes[lane] == nullptr) return false;
+  }
+  for (const unsigned lane : Each{~lanes}) places.lanes[lane] = places.lanes[first_lane(lanes)];
+  return true;
+}
+
+bool take_ordering(Decoder& d) {
+  d.take("weak");
+  d.take("mmio");
+  d.take_one_of({"cta", "cluster", "gpu", "sys"});
+  return d.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel", "sc"}).has_value();
+}
+
+void emit_access(Decoder& d, Handler handler, std::span<const Operand> values, const Decoder::Address& address,
+                 Modes modes) {
+  if (address.base.lane_bytes != 8 && modes.space != Space::kShared && modes.space != Space::kLocal) {
+    d.refuse("with a 32-bit address");
+  }
+  // A compiler may widen a load past the end of its object, and says so with a pragma.
+  const unsigned size = modes.type.bytes() * modes.elements;
+  const unsigned used = d.statement().opcode == "ld" ? d.statement().used_bytes : 0;
+  modes.checked_bytes = static_cast<uint8_t>(used != 0 ? std::min(used, size) : size);
+
+  Instruction& instruction = d.emit(handler, {}, modes);
+  std::copy(values.begin(), values.end(), instruction.operands.begin());
+  instruction.operands[kAddressOperand] = address.base;
+  instruction.offset = address.offset;
+}
+
+}  // namespace tiller::emulator

@@ -1,0 +1,34 @@
+// Checks the addresses of a load, a store or an atomic, for a whole warp at once.
+#pragma once
+
+#include "emulator/engine/address_space.hpp"
+#include "emulator/engine/decoder.hpp"
+#include "emulator/engine/warp.hpp"
+
+namespace tiller::emulator {
+
+// An instruction that touches memory has its address in this operand, and its values in those before it.
+constexpr size_t kAddressOperand = 4;
+
+// Where each lane's bytes are. An inactive lane is given bytes that are safe to read.
+struct Places {
+  // If not null, all 32 lanes are active, and use adjacent single values from here on; `lanes` is then not filled in.
+  std::byte* run = nullptr;
+  PerLane<std::byte*> lanes;
+
+  [[nodiscard]] std::byte* of(unsigned lane, size_t size) const {
+    return run != nullptr ? run + lane * size : lanes[lane];
+  }
+};
+
+// False if a lane has faulted.
+[[nodiscard]] bool find_places(Warp& warp, const Instruction& in, Lanes lanes, Action action, Places& places);
+
+// Takes the modifiers that say how an access is ordered. True if other threads may be watching it.
+bool take_ordering(Decoder& d);
+
+// Emits an instruction that touches memory.
+void emit_access(Decoder& d, Handler handler, std::span<const Operand> values, const Decoder::Address& address,
+                 Modes modes);
+
+}  // namespace tiller::emulator
