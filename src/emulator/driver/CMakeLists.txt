@@ -1,0 +1,36 @@
+# The CUDA driver's ABI, on top of the engine.
+
+set(cuda_header "${TILLER_CUDA_INCLUDE_DIR}/cuda.h")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${cuda_header}")
+
+# codes.inc: each error code of cuda.h, with its name, and its name in words.
+file(STRINGS "${cuda_header}" lines REGEX "^ +CUDA_ERROR_[A-Z0-9_]+ += ")
+string(REGEX MATCHALL "CUDA_ERROR_[A-Z0-9_]+" names "${lines}")
+set(codes "")
+foreach(name IN LISTS names)
+  string(REPLACE "CUDA_ERROR_" "" words ${name})
+  string(REPLACE "_" " " words ${words})
+  string(TOLOWER "${words}" words)
+  string(APPEND codes "{${name}, \"${name}\", \"${words}\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT codes.inc CONTENT "${codes}")
+
+add_library(tiller_emulator_driver OBJECT
+  call.cpp capture.cpp codes.cpp context.cpp copy.cpp device.cpp event.cpp function.cpp graph.cpp graph_exec.cpp
+  image.cpp launch.cpp library.cpp live.cpp log.cpp memory.cpp module.cpp operation.cpp per_thread.cpp pointer.cpp
+  pool.cpp queue.cpp settings.cpp stream.cpp thread.cpp transfer.cpp versions.cpp)
+tiller_library(tiller_emulator_driver)
+target_include_directories(tiller_emulator_driver PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(tiller_emulator_driver PUBLIC tiller_cuda_headers tiller_emulator_engine ${CMAKE_DL_LIBS})
+
+# -Bsymbolic keeps its calls its own beside NVIDIA's driver. It is never unloaded, since its threads may be running.
+function(tiller_add_driver target)
+  add_library(${target} SHARED ${ARGN})
+  tiller_library(${target})
+  target_link_libraries(${target} PRIVATE tiller_emulator_driver)
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  target_link_options(${target} PRIVATE "LINKER:-Bsymbolic,-z,nodelete,--gc-sections,--version-script=${exports}")
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS "${exports}")
+endfunction()
+
+tiller_add_driver(tiller_emulator)

@@ -1,0 +1,184 @@
+#include "emulator/driver/image.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstring>
+
+#include "emulator/driver/memory.hpp"
+#include "emulator/driver/settings.hpp"
+
+namespace tiller::emulator::driver {
+namespace {
+
+constexpr std::string_view kElfMagic = "\177ELF";
+constexpr std::string_view kFatbinMagic = "\x50\xED\x55\xBA";
+constexpr std::string_view kWrapperMagic = "\xB1\x43\x62\x46";
+
+// What nvcc embeds in an object file.
+struct FatbinWrapper {
+  uint32_t magic;
+  uint32_t version;
+  const char* fatbin;
+};
+
+struct FatbinHeader {
+  uint32_t magic;
+  uint16_t version;
+  uint16_t header_size;
+  uint64_t payload_size;
+};
+
+// NVIDIA does not document this. It is what fatbinary writes.
+struct FatbinEntry {
+  static constexpr uint16_t kPtx = 1;
+  static constexpr uint64_t kCompressed = 0x2000 | 0x8000;  // LZ4 and Zstandard.
+
+  uint16_t kind;
+  uint16_t version;
+  uint32_t header_size;
+  uint64_t payload_size;
+  uint32_t unused[3];
+  uint32_t architecture;
+  uint32_t name[2];
+  uint64_t flags;
+};
+
+template <class T>
+T read_as(const char* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+// Stops at a NUL, so that a short string is never read past its end.
+bool starts_with(const char* image, std::string_view magic) {
+  return std::strncmp(image, magic.data(), magic.size()) == 0;
+}
+
+// Takes the PTX for the newest architecture that the device can run.
+CUresult extract_from_fatbin(const char* image, size_t size, const JitOptions& jit, std::string* ptx) {
+  const auto damaged = [&] { return jit.refuse(CUDA_ERROR_INVALID_IMAGE, "The fatbin is damaged or cut short"); };
+  if (size < sizeof(FatbinHeader)) return damaged();
+  const auto header = read_as<FatbinHeader>(image);
+  if (header.header_size > size || header.payload_size > size - header.header_size) return damaged();
+
+  uint32_t best = 0;
+  bool compressed = false;
+  for (std::string_view rest(image + header.header_size, header.payload_size); !rest.empty();) {
+    if (rest.size() < sizeof(FatbinEntry)) return damaged();
+    const auto entry = read_as<FatbinEntry>(rest.data());
+    if (entry.header_size < sizeof entry || entry.header_size > rest.size()) return damaged();
+    rest.remove_prefix(entry.header_size);
+    if (entry.payload_size > rest.size()) return damaged();
+    const std::string_view payload(rest.data(), strnlen(rest.data(), entry.payload_size));
+    rest.remove_prefix(entry.payload_size);
+
+    if (entry.kind != FatbinEntry::kPtx || entry.architecture > static_cast<uint32_t>(settings().architecture))
+      continue;
+    if ((entry.flags & FatbinEntry::kCompressed) != 0) {
+      compressed = true;
+    } else if (entry.architecture > best) {
+      best = entry.architecture;
+      *ptx = payload;
+    }
+  }
+  if (best != 0) return CUDA_SUCCESS;
+  return jit.refuse(CUDA_ERROR_NO_BINARY_FOR_GPU,
+                    compressed ? "The emulator cannot read compressed PTX. Build the fatbin with nvcc --no-compress"
+                               : concat("The fatbin has no PTX for compute_", settings().architecture,
+                                        " or earlier, and the emulator runs only PTX"));
+}
+
+bool runs_here(const PtxHeader& header) {
+  const int device = settings().architecture;
+  if (header.target_suffix == 'a') return header.target == device;
+  return header.target <= device && (header.target_suffix != 'f' || header.target / 10 == device / 10);
+}
+
+std::string dotted(int version) { return concat(version / 10, ".", version % 10); }
+
+}  // namespace
+
+void** JitOptions::value_of(CUjit_option option) const {
+  const CUjit_option* found = std::find(options_, options_ + count_, option);
+  return found != options_ + count_ ? values_ + (found - options_) : nullptr;
+}
+
+CUresult JitOptions::begin() {
+  REQUIRE(count_ == 0 || (options_ != nullptr && values_ != nullptr), "The JIT options or their values are null");
+  const auto empty_log = [&](CUjit_option buffer_option, CUjit_option size_option) -> size_t {
+    void** const buffer = value_of(buffer_option);
+    void** const size = value_of(size_option);
+    if (buffer == nullptr || *buffer == nullptr || size == nullptr) return 0;
+    const auto capacity = static_cast<unsigned>(reinterpret_cast<uintptr_t>(*size));
+    if (capacity != 0) *static_cast<char*>(*buffer) = '\0';
+    *size = nullptr;
+    return capacity;
+  };
+  empty_log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES);
+  error_capacity_ = empty_log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  store(value_of(CU_JIT_WALL_TIME), nullptr);
+  return CUDA_SUCCESS;
+}
+
+CUresult JitOptions::refuse(CUresult code, std::string_view reason) const {
+  if (error_capacity_ != 0) {
+    char* const log = static_cast<char*>(*value_of(CU_JIT_ERROR_LOG_BUFFER));
+    const size_t size = reason.copy(log, error_capacity_ - 1);
+    log[size] = '\0';
+    *value_of(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) = reinterpret_cast<void*>(size);
+  }
+  return fail(code, reason.substr(0, reason.find('\n')));
+}
+
+CUresult extract_ptx(const void* image, size_t size, const JitOptions& jit, std::string* ptx) {
+  REQUIRE_POINTER(image);
+  const char* bytes = static_cast<const char*>(image);
+  if (size == kUnknownSize && starts_with(bytes, kWrapperMagic)) bytes = read_as<FatbinWrapper>(bytes).fatbin;
+  REQUIRE(bytes != nullptr, "The fatbin wrapper is empty");
+  const size_t start = strnlen(bytes, std::min(size, kElfMagic.size()));
+  if (std::string_view(bytes, start) == kFatbinMagic) return extract_from_fatbin(bytes, size, jit, ptx);
+  if (std::string_view(bytes, start) == kElfMagic) {
+    return jit.refuse(CUDA_ERROR_NO_BINARY_FOR_GPU, "The image is a cubin, and the emulator runs only PTX");
+  }
+  ptx->assign(bytes, size == kUnknownSize ? std::strlen(bytes) : strnlen(bytes, size));
+  return CUDA_SUCCESS;
+}
+
+CUresult read_file(const char* path, std::string* contents) {
+  REQUIRE_POINTER(path);
+  std::FILE* file = std::fopen(path, "rbe");
+  if (file == nullptr) return fail(CUDA_ERROR_FILE_NOT_FOUND, "The file ", path, " cannot be opened");
+  std::array<char, 4096> chunk{};
+  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file)) contents->append(chunk.data(), size);
+  const bool failed = std::ferror(file) != 0;
+  std::fclose(file);
+  return failed ? fail(CUDA_ERROR_FILE_NOT_FOUND, "The file ", path, " cannot be read") : CUDA_SUCCESS;
+}
+
+Found<const Program> compile(const std::string& ptx, const JitOptions& jit) {
+  LoadResult loaded;
+  {
+    const Unlocked unlocked;
+    loaded = Program::load(ptx, engine_memory());
+  }
+  const PtxHeader& header = loaded.header;
+  if (header.version > settings().ptx_version) {
+    return jit.refuse(CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+                      concat("ptxas fatal   : Unsupported .version ", dotted(header.version), "; current version is '",
+                             dotted(settings().ptx_version), "'"));
+  }
+  if (!runs_here(header)) {
+    return jit.refuse(CUDA_ERROR_INVALID_PTX,
+                      concat("ptxas fatal   : The PTX is for sm_", header.target,
+                             std::string(header.target_suffix != 0 ? 1 : 0, header.target_suffix),
+                             ", which a device of sm_", settings().architecture, " cannot run"));
+  }
+  if (loaded.program) return loaded.program;
+  if (loaded.out_of_memory) return jit.refuse(CUDA_ERROR_OUT_OF_MEMORY, loaded.log);
+  return jit.refuse(ptx.find(".version") == std::string::npos ? CUDA_ERROR_INVALID_IMAGE : CUDA_ERROR_INVALID_PTX,
+                    loaded.log);
+}
+
+}  // namespace tiller::emulator::driver

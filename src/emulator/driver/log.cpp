@@ -1,0 +1,98 @@
+// The error log of CUDA 12.9: the last hundred lines, which CUDA_LOG_FILE also sends to a file.
+#include <pthread.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <deque>
+
+#include "emulator/driver/call.hpp"
+
+namespace tiller::emulator::driver {
+namespace {
+
+constexpr size_t kMostLines = 100;
+constexpr size_t kLongestLine = 4096;
+constexpr size_t kLargestDump = 25'600;
+
+std::FILE* open_log_file() {
+  const char* name = std::getenv("CUDA_LOG_FILE");
+  if (name == nullptr) return nullptr;
+  if (std::string_view(name) == "stdout") return stdout;
+  if (std::string_view(name) == "stderr") return stderr;
+  return std::fopen(name, "ae");
+}
+
+struct Log {
+  std::deque<std::string> lines;
+  unsigned written = 0;  // An iterator is the number of lines that came before it.
+  std::FILE* file = open_log_file();
+};
+
+std::string time_of_day() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  tm parts{};
+  localtime_r(&now.tv_sec, &parts);
+  std::array<char, 64> text{};
+  std::snprintf(text.data(), text.size(), "%02d:%02d:%02d.%03ld", parts.tm_hour, parts.tm_min, parts.tm_sec,
+                now.tv_nsec / 1'000'000);
+  return text.data();
+}
+
+void write_line(std::string_view message) {
+  Log& log = immortal<Log>();
+  log.lines.push_back(
+      concat("[", time_of_day(), "][", pthread_self(), "][CUDA][E] ", message.substr(0, kLongestLine), "\n"));
+  ++log.written;
+  if (log.lines.size() > kMostLines) log.lines.pop_front();
+  if (log.file == nullptr) return;
+  std::fputs(log.lines.back().c_str(), log.file);
+  std::fflush(log.file);
+}
+
+// The newest whole lines that fit, from the iterator on. Moves the iterator to the end.
+std::string dump(unsigned* iterator, size_t capacity) {
+  const Log& log = immortal<Log>();
+  size_t wanted = std::min<size_t>(log.lines.size(), log.written - (iterator != nullptr ? *iterator : 0));
+  std::string text;
+  for (auto line = log.lines.rbegin(); wanted > 0 && text.size() + line->size() < capacity; ++line, --wanted) {
+    text.insert(0, *line);
+  }
+  store(iterator, log.written);
+  return text;
+}
+
+}  // namespace
+
+CUresult log_failure(CUresult code, std::string_view reason) {
+  write_line(reason);
+  write_line(concat("Returning ", static_cast<int>(code), " (", code_name(code), ") from ", Call::function()));
+  return code;
+}
+
+API cuLogsCurrent(unsigned* iterator, unsigned flags) {
+  const Call call(__func__);
+  TRY(call.admit_uninitialised());
+  REQUIRE_POINTER(iterator);
+  REQUIRE(flags == 0, "The flags are ", flags, ", and must be 0");
+  *iterator = immortal<Log>().written;
+  return CUDA_SUCCESS;
+}
+
+API cuLogsDumpToMemory(unsigned* iterator, char* buffer, size_t* size, unsigned flags) {
+  const Call call(__func__);
+  TRY(call.admit_uninitialised());
+  REQUIRE_POINTER(buffer);
+  REQUIRE_POINTER(size);
+  REQUIRE(*size > 0, "The buffer's size is 0");
+  REQUIRE(flags == 0, "The flags are ", flags, ", and must be 0");
+  const std::string text = dump(iterator, std::min(*size, kLargestDump));
+  std::copy_n(text.c_str(), text.size() + 1, buffer);
+  *size = text.size();
+  return CUDA_SUCCESS;
+}
+
+}  // namespace tiller::emulator::driver

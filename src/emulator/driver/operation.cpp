@@ -1,0 +1,110 @@
+#include "emulator/driver/operation.hpp"
+
+#include <cstring>
+
+#include "emulator/driver/capture.hpp"
+#include "emulator/driver/event.hpp"
+#include "emulator/driver/memory.hpp"
+#include "emulator/driver/settings.hpp"
+
+namespace tiller::emulator::driver {
+namespace {
+
+std::byte* row_of(const Region& region, size_t row, size_t slice = 0) {
+  return reinterpret_cast<std::byte*>(region.address + slice * region.slice_pitch + row * region.row_pitch);
+}
+
+void perform(const Fill& fill) {
+  for (size_t row = 0; row < fill.extent.height; ++row) {
+    std::byte* const start = row_of(fill.to, row);
+    std::memcpy(start, &fill.value, fill.element_size);
+    for (size_t done = fill.element_size; done < fill.extent.width; done *= 2) {
+      std::memcpy(start + done, start, std::min(done, fill.extent.width - done));
+    }
+  }
+}
+
+std::optional<Fault> perform(const KernelRun& kernel, const Device& device) {
+  const Launch launch = {.grid = kernel.grid,
+                         .block = kernel.block,
+                         .dynamic_shared_bytes = kernel.shared_bytes,
+                         .parameters = kernel.parameters,
+                         .cooperative = kernel.cooperative,
+                         .step_budget = settings().steps,
+                         .strict_shuffles = settings().strict_shuffles,
+                         .cancel = &device.halted,
+                         .heap = &kernel.context->heap};
+  return run(*kernel.kernel, launch, engine_memory());
+}
+
+// Queues each kind of operation.
+struct Enqueue {
+  const std::shared_ptr<Stream>& stream;
+
+  CUresult operator()(Nothing /*nothing*/) const { return CUDA_SUCCESS; }
+
+  CUresult operator()(KernelRun kernel) const {
+    return enqueue(stream, {[kernel = std::move(kernel)](Device& device) {
+                     run_on_device(device, [&] { return perform(kernel, device); });
+                   }});
+  }
+
+  CUresult operator()(const Copy& copy) const {
+    return transfer([copy] { driver::perform(copy); }, copy.extent);
+  }
+
+  CUresult operator()(const Fill& fill) const {
+    return transfer([fill] { perform(fill); }, fill.extent);
+  }
+
+  CUresult operator()(HostCall call) const {
+    return enqueue(stream, {[call](Device& device) {
+                     if (!device.halted) run_on_host([&] { call.function(call.data); });
+                   }});
+  }
+
+  CUresult operator()(const EventRecord& operation) const { return record(*operation.event, stream); }
+
+  CUresult operator()(const EventWait& wait) const { return enqueue(stream, {nullptr, {wait.event->marker}}); }
+
+  CUresult operator()(const Allocate& allocate) const {
+    add_block(allocate.block);
+    return CUDA_SUCCESS;
+  }
+
+  // The host loses the block now. Kernels keep it until the stream drops this task.
+  CUresult operator()(const Free& free) const {
+    TRY(enqueue(stream, {[block = free.block](Device&) {}}));
+    remove_block(*free.block);
+    return CUDA_SUCCESS;
+  }
+
+  template <class Work>
+  CUresult transfer(const Work& work, const Extent& extent) const {
+    if (extent.empty()) return CUDA_SUCCESS;
+    return enqueue(stream, {[work](Device& device) {
+                     run_on_device(device, [&] {
+                       work();
+                       return std::nullopt;
+                     });
+                   }});
+  }
+};
+
+}  // namespace
+
+void perform(const Copy& copy) {
+  for (size_t slice = 0; slice < copy.extent.depth; ++slice) {
+    for (size_t row = 0; row < copy.extent.height; ++row) {
+      std::memmove(row_of(copy.to, row, slice), row_of(copy.from, row, slice), copy.extent.width);
+    }
+  }
+}
+
+CUresult submit(const std::shared_ptr<Stream>& stream, Operation operation) {
+  if (stream->capture) return capture_operation(*stream, std::move(operation));
+  TRY(check_legacy_use(*stream));
+  return std::visit(Enqueue{stream}, std::move(operation));
+}
+
+}  // namespace tiller::emulator::driver

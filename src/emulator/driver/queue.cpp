@@ -1,0 +1,130 @@
+#include "emulator/driver/queue.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+
+#include "emulator/driver/thread.hpp"
+
+namespace tiller::emulator::driver {
+namespace {
+
+constexpr std::chrono::milliseconds kWorkerPatience{200};
+constexpr size_t kWorkerStack = size_t{8} << 20;
+
+int running_device_work = 0;
+
+void* work(void* argument) {
+  const std::unique_ptr<std::shared_ptr<Stream>> owner(static_cast<std::shared_ptr<Stream>*>(argument));
+  Stream& stream = **owner;
+  std::unique_lock lock(driver_mutex());
+  while (stream.work_arrived.wait_for(lock, kWorkerPatience, [&] { return !stream.tasks.empty(); })) {
+    const Task task = std::move(stream.tasks.front());
+    stream.tasks.pop_front();
+    if (wait_for(task.after) != CUDA_SUCCESS) break;
+    if (task.run) task.run(stream.context->device);
+    ++stream.completed;
+    announce_progress();
+  }
+  stream.has_worker = false;
+  std::erase(stream.context->working, *owner);
+  return nullptr;
+}
+
+// std::thread would end the process on failure.
+CUresult start_worker(const std::shared_ptr<Stream>& stream) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, kWorkerStack);
+
+  // The worker inherits this mask, which leaves the program's signals to the program's threads.
+  sigset_t blocked;
+  sigset_t previous;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+  auto* owner = new std::shared_ptr<Stream>(stream);
+  pthread_t thread{};
+  const int error = pthread_create(&thread, &attributes, work, owner);
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) {
+    delete owner;
+    return fail(CUDA_ERROR_OUT_OF_MEMORY, "The stream's thread could not be started (errno ", error, ")");
+  }
+  stream->has_worker = true;
+  stream->context->working.push_back(stream);
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+bool Marker::reached() const { return !stream || stream->completed >= position; }
+
+Marker end_of(const std::shared_ptr<Stream>& stream) { return {stream, stream->submitted}; }
+
+std::vector<Marker> work_ahead_of(const std::shared_ptr<Stream>& stream) {
+  std::vector<Marker> markers;
+  for (const std::shared_ptr<Stream>& other : stream->context->working) {
+    const bool ordered = other == stream || (stream->is_legacy() && other->is_blocking()) ||
+                         (stream->is_blocking() && other->is_legacy());
+    if (ordered && other->completed != other->submitted) markers.push_back(end_of(other));
+  }
+  return markers;
+}
+
+CUresult enqueue(const std::shared_ptr<Stream>& stream, Task task) {
+  if (!stream->has_worker) TRY(start_worker(stream));
+  for (Marker& marker : work_ahead_of(stream)) task.after.push_back(std::move(marker));
+  stream->tasks.push_back(std::move(task));
+  ++stream->submitted;
+  stream->work_arrived.notify_one();
+  return CUDA_SUCCESS;
+}
+
+bool all_reached(const std::vector<Marker>& markers) {
+  return std::all_of(markers.begin(), markers.end(), [](const Marker& marker) { return marker.reached(); });
+}
+
+CUresult wait_for(const std::vector<Marker>& markers) {
+  return wait_until([&] { return all_reached(markers); });
+}
+
+CUresult wait_for_context(const Context& context) {
+  std::vector<Marker> markers(context.working.size());
+  std::transform(context.working.begin(), context.working.end(), markers.begin(), end_of);
+  return wait_for(markers);
+}
+
+void run_on_device(Device& device, const std::function<std::optional<Fault>()>& work) {
+  if (device.halted) return;
+  ++running_device_work;
+  std::optional<Fault> fault;
+  {
+    const Unlocked unlocked;
+    fault = work();
+  }
+  --running_device_work;
+  if (!fault || device.halted) return;
+  device.fault = std::move(fault);
+  device.halted = true;
+}
+
+void run_on_host(const std::function<void()>& callback) {
+  const Unlocked unlocked;
+  this_thread().in_callback = true;
+  callback();
+  this_thread().in_callback = false;
+}
+
+bool device_work_is_running() { return running_device_work != 0; }
+
+CUresult check_not_in_callback() {
+  if (!this_thread().in_callback) return CUDA_SUCCESS;
+  return fail(CUDA_ERROR_NOT_PERMITTED, "A host function or stream callback may not call the driver");
+}
+
+}  // namespace tiller::emulator::driver
