@@ -13,5 +13,6 @@ target_compile_definitions(tiller PRIVATE NDEBUG)
 
 add_subdirectory(core)
 add_subdirectory(runtime)
+add_subdirectory(module)
 add_subdirectory(testing)
 add_subdirectory(emulator)

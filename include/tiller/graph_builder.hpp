@@ -64,7 +64,7 @@ class GraphBuilder : public detail::Handle {
   [[nodiscard]] Result<void> add_step(const GraphStep& step, Site site = Site::here()) const;
 
   // The steps added between these two run `times` times over. Repeats do not nest, and are not empty: both mistakes
-  // give kInvalidState. A `times` of 0, or past kMaxLaunches, gives kArgumentOutOfRange.
+  // give kInvalidState. A `times` of 0, or one that passes kMaxLaunches, gives kArgumentOutOfRange.
   [[nodiscard]] Result<void> begin_repeat(uint32_t times, Site site = Site::here()) const;
   [[nodiscard]] Result<void> end_repeat(Site site = Site::here()) const;
 

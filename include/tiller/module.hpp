@@ -23,6 +23,7 @@ namespace tiller {
 
 enum class ImageKind : int32_t { kCubin = 0, kPtx = 1, kFatbin = 2 };
 
+// A fatbin's `target` is that of its oldest member.
 struct ImageInfo {
   ImageKind kind = ImageKind::kCubin;
   Target target = {};  // `driver_version` is the oldest driver that can load the image, or 0 if that is not known.

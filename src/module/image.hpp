@@ -8,15 +8,11 @@
 
 #include "core/string.hpp"
 #include "core/vector.hpp"
+#include "module/arena.hpp"
+#include "module/bytes.hpp"
 #include "tiller/module.hpp"
 
 namespace tiller::detail {
-
-inline std::string_view as_text(std::span<const std::byte> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-inline std::span<const std::byte> as_bytes(std::string_view text) { return std::as_bytes(std::span(text)); }
 
 // Views the image, which must outlive it. Its names end in no NUL.
 struct ImageSummary {
@@ -27,18 +23,28 @@ struct ImageSummary {
   Vector<Signature> kernels;
   Vector<GlobalInfo> globals;  // Named likewise, and without those that the compiler made for itself.
 
-  Vector<Parameter> parameter_storage;
-  Vector<String> name_storage;
+  Arena arena;
 };
 
-// With or without its NUL. Gives one image.
+// With or without its NUL.
 [[nodiscard]] Result<ImageSummary> read_ptx(std::string_view text);
 
-// Gives one image.
 [[nodiscard]] Result<ImageSummary> read_cubin(std::span<const std::byte> bytes);
 
-// Gives an image for each target, all with the same bytes.
+// Reads the members that are not compressed, and fails if all are.
 [[nodiscard]] Result<ImageSummary> read_fatbin(std::span<const std::byte> bytes);
+
+// The steps of those three. A scan adds each kernel and global under its symbol, and returns the image's target.
+// Finishing drops repeats and the compiler's own globals, and gives the names.
+[[nodiscard]] Result<Target> scan_ptx(std::string_view text, ImageSummary& summary);
+[[nodiscard]] Result<Target> scan_cubin(std::span<const std::byte> bytes, ImageSummary& summary);
+[[nodiscard]] Result<ImageSummary> finish_summary(ImageSummary summary, const ImageInfo& image);
+
+// Only the bounds of a cubin's tables and sections.
+[[nodiscard]] Result<void> check_cubin_bounds(std::span<const std::byte> bytes);
+
+// Whether Target::parse could give this architecture.
+bool is_target(Target target);
 
 // The oldest driver, as 1000 * major + 10 * minor, that compiles PTX of ".version MAJOR.MINOR".
 int oldest_driver_for_ptx(int major, int minor);

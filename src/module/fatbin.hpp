@@ -1,0 +1,25 @@
+// The cubins and PTX inside a fatbin.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "core/vector.hpp"
+#include "tiller/module.hpp"
+
+namespace tiller::detail {
+
+inline constexpr std::string_view kFatbinMagic = "\x50\xed\x55\xba";
+
+struct FatbinMember {
+  ImageKind kind = ImageKind::kCubin;
+  Target target = {};  // With the oldest driver for PTX; 0 for a cubin.
+  std::span<const std::byte> bytes;
+  bool compressed = false;
+};
+
+// At least one. Checks the bounds of each, and inside each that is not compressed. Fails with kCorruptedData.
+[[nodiscard]] Result<Vector<FatbinMember>> fatbin_members(std::span<const std::byte> bytes);
+
+}  // namespace tiller::detail

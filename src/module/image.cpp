@@ -1,0 +1,62 @@
+#include "module/image.hpp"
+
+#include <algorithm>
+
+#include "module/name_index.hpp"
+
+namespace tiller::detail {
+namespace {
+
+// String literals, maths tables, functions' statics, vtables and their kind.
+constexpr std::string_view kCompilersSymbols[] = {"__cudart_",           "__nv_", "__unnamed_", "__func__",
+                                                  "__PRETTY_FUNCTION__", "_ZZ",   "_ZT",        "_ZG"};
+// Constants that the toolkit's headers define in every program that includes them.
+constexpr std::string_view kToolkitsNames[] = {"nv::", "cuda::", "cub::", "thrust::"};
+
+bool starts_with_any(std::string_view text, std::span<const std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(), [&](auto prefix) { return text.starts_with(prefix); });
+}
+
+bool is_wanted(const Signature& /*kernel*/) { return true; }
+
+bool is_wanted(const GlobalInfo& global) {
+  return global.symbol.find_first_of("$.") == std::string_view::npos &&
+         !starts_with_any(global.symbol, kCompilersSymbols) && !starts_with_any(global.name, kToolkitsNames);
+}
+
+template <class Entry>
+Result<void> name_entries(Vector<Entry>& entries, Arena& arena) {
+  TILLER_TRY_ASSIGN(NameIndex symbols, NameIndex::create(entries.size()));
+  TILLER_TRY_ASSIGN(NameIndex names, NameIndex::create(entries.size()));
+  size_t kept = 0;
+  for (Entry entry : entries) {
+    TILLER_TRY_ASSIGN(const String plain, plain_name(entry.symbol));
+    TILLER_TRY_ASSIGN(entry.name, arena.copy(plain.view()));
+    if (!is_wanted(entry) || symbols.add(entry.symbol, kept) != kept) continue;
+    if (const size_t first = names.add(entry.name, kept); first != kept) {
+      entries[first].name = entries[first].symbol;
+      entry.name = entry.symbol;
+    }
+    entries[kept++] = entry;
+  }
+  entries.truncate(kept);
+  return {};
+}
+
+}  // namespace
+
+Result<ImageSummary> finish_summary(ImageSummary summary, const ImageInfo& image) {
+  TILLER_TRY(summary.images.push(image));
+  TILLER_TRY(name_entries(summary.kernels, summary.arena));
+  TILLER_TRY(name_entries(summary.globals, summary.arena));
+  return summary;
+}
+
+int oldest_driver_for_ptx(int major, int minor) {
+  if (major < 7) return 0;  // Far older than any driver that Tiller runs on.
+  // PTX 7.N came with CUDA 11.N, and so on; but CUDA 12.6 brought no new version, which put the rest of 8 one behind.
+  const int behind = major == 8 && minor >= 6 ? 1 : 0;
+  return (major + 4) * 1000 + (minor + behind) * 10;
+}
+
+}  // namespace tiller::detail

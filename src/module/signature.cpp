@@ -1,0 +1,49 @@
+#include "tiller/signature.hpp"
+
+#include "core/writer.hpp"
+
+namespace tiller {
+
+using detail::Count;
+using detail::format_to;
+
+size_t ElementType::format(char* buffer, size_t capacity) const {
+  if (code == TypeCode::kOpaque) {
+    return format_to(buffer, capacity, lanes == 0 ? "void" : "struct of {}", Count{size(), "byte"});
+  }
+  detail::Writer out(buffer, capacity);
+  switch (code) {
+    case TypeCode::kInt: out.print("i{}", bits); break;
+    case TypeCode::kUInt: out.print("u{}", bits); break;
+    case TypeCode::kFloat: out.print("f{}", bits); break;
+    case TypeCode::kBfloat: out.print("bf{}", bits); break;
+    case TypeCode::kComplex: out.print("c{}", bits); break;
+    case TypeCode::kBool: out.print(bits == 8 ? "bool" : "bool{}", bits); break;
+    default: out.print("type {} of {} bits", code, bits);
+  }
+  if (lanes != 1) out.print("x{}", lanes);
+  return out.length();
+}
+
+size_t Parameter::format(char* buffer, size_t capacity) const {
+  const char* qualifier = writable ? "" : "const ";
+  switch (kind) {
+    case ParameterKind::kScalar: return element.format(buffer, capacity);
+    case ParameterKind::kStruct: return format_to(buffer, capacity, "struct of {}", Count{size, "byte"});
+    case ParameterKind::kPointer: return format_to(buffer, capacity, "{}{}*", qualifier, element);
+    case ParameterKind::kArray: return format_to(buffer, capacity, "Array<{}{}, {}>", qualifier, element, rank);
+    case ParameterKind::kChecks: return format_to(buffer, capacity, "Checks");
+    case ParameterKind::kUnknown: break;
+  }
+  return Count{size, "byte"}.format(buffer, capacity);
+}
+
+size_t Signature::format(char* buffer, size_t capacity) const {
+  detail::Writer out(buffer, capacity);
+  out.print("{}(", name);
+  for (size_t i = 0; i < parameters.size(); ++i) out.print("{}{}", i > 0 ? ", " : "", parameters[i]);
+  out.write(")");
+  return out.length();
+}
+
+}  // namespace tiller

@@ -1,0 +1,35 @@
+#include "tiller/target.hpp"
+
+#include <charconv>
+
+#include "core/text.hpp"
+#include "core/writer.hpp"
+#include "module/image.hpp"
+
+namespace tiller {
+
+bool detail::is_target(Target target) {
+  const auto& [sm, suffix, driver_version] = target;
+  return sm >= 10 && sm <= 999 && (suffix == 0 || (suffix == 'a' && sm >= 90) || (suffix == 'f' && sm >= 100));
+}
+
+Result<Target> Target::parse(std::string_view name, Site site) {
+  Target target;
+  std::string_view digits = name.starts_with("sm_") ? detail::slice(name, 3) : "";
+  if (digits.ends_with('a') || digits.ends_with('f')) {
+    target.suffix = digits.back();
+    digits.remove_suffix(1);
+  }
+  const char* end = digits.data() + digits.size();
+  const bool number = !digits.starts_with('0') && std::from_chars(digits.data(), end, target.sm).ptr == end;
+  if (number && detail::is_target(target)) return target;
+  return fail(make_error(Code::kInvalidArgument, {"'{}' is not a target", site}, name)
+                  .with(hint("write sm_87 for compute capability 8.7; the suffix 'a' exists from sm_90a, and 'f' from "
+                             "sm_100f")));
+}
+
+size_t Target::format(char* buffer, size_t capacity) const {
+  return detail::format_to(buffer, capacity, suffix != 0 ? "sm_{}{}" : "sm_{}", sm, suffix);
+}
+
+}  // namespace tiller
