@@ -31,20 +31,21 @@ enum CheckValueKind : unsigned {
   kCheckAddress
 };
 
-constexpr int kMaxCheckValues = 8;
+using CheckWord = unsigned long long;
 
-// In mapped host memory. One thread fills it with plain stores, and sets `published` last.
+constexpr unsigned kMaxCheckValues = 8;
+constexpr unsigned kCheckTextBytes = 256;
+
+// In mapped host memory. One thread fills it from top to bottom, with plain stores.
 struct CheckRecord {
-  unsigned published;
-  unsigned line;
-  unsigned kinds;  // A CheckValueKind in each four bits, from the lowest; then 0.
-  unsigned block[3];
-  unsigned thread[3];
-  unsigned reserved;
-  unsigned long long launch[2];
-  unsigned long long values[kMaxCheckValues];
-  char format[232];
-  char file[160];  // The end of the name, if it is too long.
+  CheckWord values[kMaxCheckValues];
+  CheckWord kinds_and_line;  // The line, and above it a CheckValueKind in each four bits.
+  CheckWord launch[2];
+  char format[kCheckTextBytes];  // Neither text is terminated if it fills its space.
+  char file[kCheckTextBytes];
+  CheckWord block;   // x in 32 bits, then y and z in 16 each.
+  CheckWord thread;  // x, y and z in 11, 11 and 10 bits.
+  CheckWord published;
 };
 
 // In device memory, since PCIe has no atomics on the host's. The thread that sets `claimed` writes the record.
@@ -59,14 +60,14 @@ struct CheckClaim {
 // and Stream::checks makes one for <<<>>>. Its members are not for users.
 struct Checks {
   detail::CheckClaim* claim;
-  unsigned long long launch[2];  // Tells the host which launch this is.
+  detail::CheckWord launch[2];  // Tells the host which launch this is.
 };
 
 #ifdef __CUDACC__
 namespace detail {
 
 struct CheckValue {
-  unsigned long long bits;
+  CheckWord bits;
   unsigned kind;
 };
 
@@ -77,52 +78,76 @@ __device__ __forceinline__ CheckValue check_value(T value) {
   } else if constexpr (__is_enum(T)) {
     return check_value(+static_cast<__underlying_type(T)>(value));
   } else {
-    return {static_cast<unsigned long long>(value), T(-1) < T(1) ? kCheckSigned : kCheckUnsigned};
+    return {static_cast<CheckWord>(value), T(-1) < T(1) ? kCheckSigned : kCheckUnsigned};
   }
 }
 template <class T>
 __device__ __forceinline__ CheckValue check_value(T* value) {
-  return {reinterpret_cast<unsigned long long>(value), kCheckAddress};
+  return {reinterpret_cast<CheckWord>(value), kCheckAddress};
 }
 __device__ __forceinline__ CheckValue check_value(bool value) { return {value ? 1ULL : 0ULL, kCheckBool}; }
 __device__ __forceinline__ CheckValue check_value(float value) { return {__float_as_uint(value), kCheckFloat}; }
 __device__ __forceinline__ CheckValue check_value(double value) {
-  return {static_cast<unsigned long long>(__double_as_longlong(value)), kCheckDouble};
-}
-
-template <int kCapacity>
-__device__ __forceinline__ void copy_text(char (&to)[kCapacity], const char* from) {
-  int i = 0;
-#pragma unroll 1
-  for (; i < kCapacity - 1 && from[i] != 0; ++i) to[i] = from[i];
-  to[i] = 0;
+  return {static_cast<CheckWord>(__double_as_longlong(value)), kCheckDouble};
 }
 
 // `exit` ends only this thread, where a trap or an assert would ruin the context.
-template <class... Values>
-[[noreturn]] __device__ __noinline__ void fail_check(Checks checks, const char* file, unsigned line, const char* format,
-                                                     Values... values) {
-  static_assert(sizeof...(Values) <= kMaxCheckValues, "a check reports at most 8 values");
-  if (checks.claim != nullptr && atomicExch(&checks.claim->claimed, 1U) == 0) {
-    CheckRecord& record = *checks.claim->record;
-    unsigned count = 0;
-    unsigned kinds = 0;
-    ((record.values[count] = check_value(values).bits, kinds |= check_value(values).kind << 4 * count++), ...);
-    (void)count;
-    record.kinds = kinds;
-    record.line = line;
-    record.launch[0] = checks.launch[0], record.launch[1] = checks.launch[1];
-    record.block[0] = blockIdx.x, record.block[1] = blockIdx.y, record.block[2] = blockIdx.z;
-    record.thread[0] = threadIdx.x, record.thread[1] = threadIdx.y, record.thread[2] = threadIdx.z;
-    copy_text(record.format, format);
-#pragma unroll 1
-    for (const char* end = file; *end != 0; ++end) file += end - file >= int{sizeof record.file} - 1;
-    copy_text(record.file, file);
-    __threadfence_system();
-    *static_cast<volatile unsigned*>(&record.published) = 1;
-  }
+[[noreturn]] __device__ __forceinline__ void leave_kernel() {
   asm volatile("exit;" ::: "memory");
   __builtin_unreachable();
+}
+
+// The record is written through the small calls below because ptxas keeps them in order. Inlined, or as one call, it
+// loads every value before it stores any, and a kernel needs 14 more registers for a path that it never takes.
+
+inline __device__ __noinline__ CheckWord* claim_record(CheckClaim* claim) {
+  if (claim == nullptr || atomicExch(&claim->claimed, 1U) != 0) leave_kernel();
+  return claim->record->values;
+}
+
+inline __device__ __noinline__ CheckWord* put_word(CheckWord* to, CheckWord word) {
+  *to = word;
+  return to + 1;
+}
+
+inline __device__ __noinline__ CheckWord* put_text(CheckWord* to, const char* text) {
+#pragma unroll 1
+  for (unsigned i = 0; i < kCheckTextBytes; ++i) {
+    if ((reinterpret_cast<char*>(to)[i] = text[i]) == 0) break;
+  }
+  return to + kCheckTextBytes / sizeof(CheckWord);
+}
+
+// Of a long path, the end says more.
+inline __device__ __noinline__ const char* path_tail(const char* path) {
+  unsigned length = 0;
+#pragma unroll 1
+  while (path[length] != 0) ++length;
+  return path + (length > kCheckTextBytes ? length - kCheckTextBytes : 0);
+}
+
+[[noreturn]] inline __device__ __noinline__ void publish_record(CheckWord* to) {
+  *to++ = blockIdx.x | CheckWord{blockIdx.y | blockIdx.z << 16} << 32;
+  *to++ = threadIdx.x | threadIdx.y << 11 | threadIdx.z << 22;
+  __threadfence_system();
+  *static_cast<volatile CheckWord*>(to) = 1;
+  leave_kernel();
+}
+
+template <class... Values>
+[[noreturn]] __device__ __forceinline__ void fail_check(Checks checks, const char* file, unsigned line,
+                                                        const char* format, Values... values) {
+  static_assert(sizeof...(Values) <= kMaxCheckValues, "a check reports at most 8 values");
+  CheckWord* to = claim_record(checks.claim);
+  unsigned count = 0;
+  unsigned kinds = 0;
+  ((to = put_word(to, check_value(values).bits)), ...);
+  ((kinds |= check_value(values).kind << 4 * count++), ...);
+  to = put_word(to + kMaxCheckValues - count, CheckWord{kinds} << 32 | line);
+  to = put_word(to, checks.launch[0]);
+  to = put_word(to, checks.launch[1]);
+  to = put_text(to, format);
+  publish_record(put_text(to, path_tail(file)));
 }
 
 // Checks, and the line that they were passed from.
