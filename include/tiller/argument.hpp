@@ -15,6 +15,10 @@
 
 namespace tiller {
 
+namespace detail {
+class Binder;
+}  // namespace detail
+
 class Argument {
  public:
   Argument(const AnyBuffer& buffer) : kind_(Kind::kBuffer), borrowed_(&buffer) {}
@@ -43,7 +47,7 @@ class Argument {
   static Argument bytes(const void* value, size_t size, size_t alignment) { return {{}, value, size, alignment}; }
 
  private:
-  friend struct detail::Access;
+  friend class detail::Binder;
 
   enum class Kind : uint8_t { kValue, kBuffer, kView, kNull };
 

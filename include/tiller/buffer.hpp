@@ -20,6 +20,10 @@ class View;
 template <class T>
 class Buffer;
 
+namespace detail {
+struct BufferAccess;
+}  // namespace detail
+
 enum class Memory : int32_t {
   kDevice = 0,
   kPinned = 1,   // Host memory for copies that do not block. Kernels do not take it.
@@ -64,7 +68,7 @@ class AnyBuffer : public detail::Handle {
   // As a typed buffer. Fails with kInvalidArgument if it holds another type, or is read-only and T is not const.
   template <class T>
   [[nodiscard]] Result<Buffer<T>> as(Site site = Site::here()) const {
-    TILLER_TRY(expect(kElementType<T>, !std::is_const_v<T>, site));
+    TILLER_TRY(expect(kElementType<T>, alignof(T), !std::is_const_v<T>, site));
     return Buffer<T>(*this);
   }
 
@@ -88,7 +92,7 @@ class AnyBuffer : public detail::Handle {
   ~AnyBuffer() = default;
 
  protected:
-  Result<void> expect(ElementType type, bool writable, Site site) const;
+  Result<void> expect(ElementType type, size_t alignment, bool writable, Site site) const;
 
   void* address_ = nullptr;
   size_t size_ = 0;
@@ -96,7 +100,7 @@ class AnyBuffer : public detail::Handle {
   bool writable_ = true;
 
  private:
-  friend struct detail::Access;
+  friend struct detail::BufferAccess;
 };
 
 template <class T>

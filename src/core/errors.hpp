@@ -83,6 +83,11 @@ Annotation<sizeof...(Args)> origin(std::string_view format, const Args&... args)
 // What Error::log() returns.
 inline Annotation<0> raw_log(std::string_view text) { return {EntryKind::kLog, message(text), {}}; }
 
+// For clean-up that goes on after a failure: a later failure never hides an earlier one.
+inline Result<void> first_failure(const Result<void>& earlier, const Result<void>& later) {
+  return earlier ? later : earlier;
+}
+
 // Runs `work`, and blames `site` for its failure.
 template <class Work>
 [[gnu::always_inline]] inline auto at(Site site, const Work& work) {

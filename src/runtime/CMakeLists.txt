@@ -2,6 +2,7 @@ target_sources(tiller PRIVATE
   driver.cpp
   entry_point.cpp
   library.cpp
+  native_call.cpp
   nvrtc.cpp
   runtime.cpp)
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "core/status_tables.hpp"
+#include "tiller/detail/native_call.hpp"
 
 namespace tiller::detail {
 namespace {
@@ -35,7 +36,7 @@ Result<void> load(Library& library, const String& choice) {
 }
 
 void resolve(Driver& driver) {
-#define TILLER_RESOLVE(name) driver.name.address = driver.library.find(TILLER_SYMBOL(name));
+#define TILLER_RESOLVE(name) driver.name.address = driver.library.find(TILLER_DETAIL_SYMBOL(name));
   TILLER_DRIVER_FUNCTIONS(TILLER_RESOLVE)
 #undef TILLER_RESOLVE
   const auto exactly = [&](auto& entry) { entry.address = driver.library.find(entry.name); };

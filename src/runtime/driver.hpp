@@ -21,9 +21,9 @@
   X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal)                                  \
   X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                           \
   X(cuLaunchKernel) X(cuLaunchKernelEx) X(cuLaunchHostFunc)                                                            \
-  X(cuMemGetInfo) X(cuMemAlloc) X(cuMemAllocPitch) X(cuMemAllocManaged) X(cuMemFree) X(cuMemAllocAsync)                \
+  X(cuMemGetInfo) X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemFree) X(cuMemAllocAsync)                                   \
   X(cuMemFreeAsync) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostGetDevicePointer) X(cuPointerGetAttributes)          \
-  X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemcpyPeerAsync)                                                             \
+  X(cuMemcpyAsync) X(cuMemcpy2DAsync)                                                                                  \
   X(cuMemsetD8Async) X(cuMemsetD16Async) X(cuMemsetD32Async) X(cuMemsetD2D8Async) X(cuMemsetD2D32Async)                \
   X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWaitEvent)        \
   X(cuStreamGetCtx) X(cuStreamAddCallback)                                                                             \

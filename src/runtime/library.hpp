@@ -26,7 +26,7 @@ class Library {
   void* find(const char* symbol) const;
 
   // The same, remembered by the symbol's hash, so that later calls take no lock and allocate nothing.
-  void* find_cached(const char* symbol, uint64_t hash) const;
+  void* find_cached(const char* symbol) const;
 
   const void* handle() const { return handle_; }
   std::string_view path() const { return path_; }  // With links resolved.
@@ -47,7 +47,3 @@ class Library {
 [[nodiscard]] Result<bool> open_beside_tiller(Library& library, const char* name, Library::Attempts& attempts);
 
 }  // namespace tiller::detail
-
-// The symbol that a name from cuda.h stands for: "cuMemAlloc_v2" for cuMemAlloc. That one matches the prototype.
-#define TILLER_SYMBOL_(name) #name
-#define TILLER_SYMBOL(name) TILLER_SYMBOL_(name)

@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "tiller/detail/native_call.hpp"
+
 namespace tiller::detail {
 namespace {
 
@@ -69,7 +71,7 @@ Result<void> identify(Nvrtc& nvrtc) {
 
 Result<void> Nvrtc::open(const String& choice) {
   TILLER_TRY(choice.empty() ? search(library) : open_path(library, choice));
-#define TILLER_RESOLVE(name) name.address = library.find(TILLER_SYMBOL(name));
+#define TILLER_RESOLVE(name) name.address = library.find(TILLER_DETAIL_SYMBOL(name));
   TILLER_NVRTC_FUNCTIONS(TILLER_RESOLVE)
 #undef TILLER_RESOLVE
   Result<void> known = identify(*this);

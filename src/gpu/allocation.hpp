@@ -1,0 +1,61 @@
+// The memory behind a Buffer and all its slices.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include "gpu/device_state.hpp"
+
+namespace tiller::detail {
+
+struct Allocation : DeviceResource {
+  static constexpr const char* kPublicName = "Buffer";
+
+  Allocation(DeviceState& owner, Memory kind) : DeviceResource(owner), memory(kind) {}
+  ~Allocation();
+
+  Result<void> dispose(Site site);
+
+  // Notes work that giving the memory back would not wait for by itself.
+  void used_on(const DeviceState& user, CUstream stream) {
+    if (__builtin_expect(unordered_free && stream != pool_stream, 0))
+      used_elsewhere.store(true, std::memory_order_relaxed);
+    if (__builtin_expect(&user != device.get(), 0)) used_by_peer.store(true, std::memory_order_relaxed);
+  }
+
+  const Memory memory;
+  void* owned = nullptr;  // Null where nothing is to be freed.
+
+  // Pool memory is freed in the order of one stream, and a foreign owner's in no order at all.
+  bool unordered_free = false;
+  bool pooled = false;
+  CUstream pool_stream = reinterpret_cast<CUstream>(-1);  // No stream, unless pooled.
+  Release release;
+  Ref<Object> keeper;  // That stream, or the module that holds this global.
+
+  std::atomic<bool> used_elsewhere = false;
+  std::atomic<bool> used_by_peer = false;
+};
+
+struct BufferAccess {
+  static AnyBuffer make(Ref<Allocation> allocation, const void* address, size_t count, ElementType type);
+
+  // A kernel's pointer argument can be read from here.
+  static void* const& address(const AnyBuffer& buffer) { return buffer.address_; }
+};
+
+// Fails with kInvalidArgument for a type that has no size, and kArgumentOutOfRange if the product overflows.
+[[nodiscard]] Result<size_t> bytes_for(ElementType type, size_t count);
+
+// What CUDA requires of the type's address, as far as the type says.
+size_t alignment_of(ElementType type);
+
+// Adds how much was asked for, and after kOutOfMemory how much was free. The context must be current.
+[[gnu::cold]] Error allocation_failed(const Error& error, const DeviceState& device, size_t bytes, Memory memory);
+
+// The context must be current.
+[[nodiscard]] Result<AnyBuffer> allocate_buffer(DeviceState& device, ElementType type, size_t count, Memory memory);
+
+inline CUdeviceptr device_address(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
+
+}  // namespace tiller::detail

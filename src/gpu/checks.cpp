@@ -1,0 +1,89 @@
+#include "gpu/checks.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "gpu/allocation.hpp"
+
+namespace tiller::detail {
+namespace {
+
+static_assert(sizeof(Checks) == 24 && sizeof(CheckClaim) == 16 && sizeof(CheckRecord) == 624,
+              "these layouts are stored in modules");
+
+FormatArg to_format_arg(CheckWord kind, CheckWord bits) {
+  switch (kind) {
+    case kCheckSigned: return FormatArg::of(static_cast<int64_t>(bits));
+    case kCheckFloat: return FormatArg::of(std::bit_cast<float>(static_cast<uint32_t>(bits)));
+    case kCheckDouble: return FormatArg::of(std::bit_cast<double>(bits));
+    case kCheckBool: return FormatArg::of(bits != 0);
+    case kCheckAddress: return FormatArg::of(reinterpret_cast<const void*>(bits));
+    default: return FormatArg::of(bits);
+  }
+}
+
+std::string_view text_in(const char (&field)[kCheckTextBytes]) { return {field, strnlen(field, sizeof field)}; }
+
+Error describe(const CheckRecord& record, const Labels& labels) {
+  FormatArg values[kMaxCheckValues];
+  size_t count = 0;
+  for (CheckWord kinds = record.kinds_and_line >> 32; kinds != 0; kinds >>= 4, ++count) {
+    values[count] = to_format_arg(kinds & 15, record.values[count]);
+  }
+  Error error = static_error(Code::kKernelCheckFailed, "a check in a kernel failed");
+  annotate(error, EntryKind::kMessage, {text_in(record.format), values, count});
+
+  ShortText<kCheckTextBytes + 32> place;
+  const auto line = static_cast<uint32_t>(record.kinds_and_line);
+  if (line != 0) place.print(" at {}:{},", text_in(record.file), line);
+  return error.with(origin("in {},{} block ({},{},{}), thread ({},{},{})",
+                           labels.text(Lane::label_of(record.launch[1])), place, record.block & 0xffffffff,
+                           record.block >> 32 & 0xffff, record.block >> 48, record.thread & 0x7ff,
+                           record.thread >> 11 & 0x7ff, record.thread >> 22));
+}
+
+Error launched(const Error& error, const char* verb, Site site) {
+  if (site.file == nullptr) return error;
+  ShortText<512> where;
+  write_site(where, site);
+  return error.with(origin("{} {}", verb, where));
+}
+
+}  // namespace
+
+Result<Ref<LaneLease>> LaneLease::take(DeviceState& device) {
+  TILLER_TRY_ASSIGN(auto lease, make<LaneLease>(device));
+  TILLER_TRY_ASSIGN(lease->lane_, device.relaxed([&] { return device.lanes.take(device.driver); }));
+  ignore(lease->collect());  // What the last owner could not collect is not for this one.
+  return lease;
+}
+
+LaneLease::~LaneLease() {
+  if (lane_ != nullptr && !in_forked_child) device_->lanes.put_back(lane_);
+}
+
+Result<void> LaneLease::collect() {
+  // A graph's lane may be watched by two streams.
+  if (!has_failure() || __atomic_exchange_n(&lane_->record->published, 0, __ATOMIC_ACQ_REL) == 0) return {};
+  const CheckRecord record = *lane_->record;
+  lane_->still_claimed = true;
+
+  const Site issued = Lane::site_of(reinterpret_cast<const char*>(record.launch[0]), record.launch[1]);
+  const Site replayed{replay_file_.load(std::memory_order_relaxed), replay_line_.load(std::memory_order_relaxed)};
+  const Error error =
+      launched(describe(record, device_->labels), replayed.file != nullptr ? "captured" : "launched", issued);
+  return fail(launched(error, "launched", replayed));
+}
+
+Result<void> LaneLease::clear_claim(CUstream stream) const {
+  TILLER_TRY(device_->driver.cuMemsetD32Async(device_address(lane_->claim), 0, 1, stream));
+  lane_->still_claimed = false;
+  return {};
+}
+
+void LaneLease::note_replay(Site site) {
+  replay_file_.store(site.file, std::memory_order_relaxed);
+  replay_line_.store(site.line, std::memory_order_relaxed);
+}
+
+}  // namespace tiller::detail

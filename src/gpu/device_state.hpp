@@ -1,0 +1,149 @@
+// What a Device holds, and the one way in which the library calls the driver on its behalf.
+#pragma once
+
+#include <atomic>
+
+#include "gpu/lane.hpp"
+#include "gpu/resource.hpp"
+#include "runtime/runtime_state.hpp"
+#include "tiller/device.hpp"
+
+namespace tiller::detail {
+
+class DeviceState : public Resource {
+ public:
+  static constexpr const char* kPublicName = "Device";
+
+  // A Runtime has one state for each device, for as long as anything uses it.
+  [[nodiscard]] static Result<Ref<DeviceState>> open(RuntimeState& runtime, int ordinal);
+
+  // Waits for the work that Tiller has queued on any device.
+  [[nodiscard]] static Result<void> settle_all(Site site);
+
+  DeviceState(RuntimeState& owner, const Driver& functions, int number)
+      : runtime(Ref<RuntimeState>::share(&owner)), driver(functions), ordinal(number) {}
+  ~DeviceState();
+
+  // Runs `work` with this device current, and then puts back the context that was. A failure is blamed on `site`, and
+  // gains what is known about it.
+  template <class Work>
+  [[gnu::always_inline]] auto run(Site site, const Work& work) {
+    bool pushed = false;
+    Result<void> entered = enter(pushed);
+    auto result = __builtin_expect(entered.has_value(), 1) ? work() : decltype(work())(fail(entered.error()));
+    if (__builtin_expect(!result.has_value(), 0)) diagnose(result.error(), site);
+    if (pushed) leave();
+    return result;
+  }
+
+  // For making or destroying an object, which CUDA may otherwise refuse while anyone is capturing a stream.
+  template <class Work>
+  auto relaxed(const Work& work) const {
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    const bool exchanged = driver.cuThreadExchangeStreamCaptureMode.status(&mode) == 0;
+    auto result = work();
+    if (exchanged) static_cast<void>(driver.cuThreadExchangeStreamCaptureMode.status(&mode));
+    return result;
+  }
+
+  template <class Work>
+  auto run_relaxed(Site site, const Work& work) {
+    return run(site, [&] { return relaxed(work); });
+  }
+
+  // Waits for the work that Tiller has queued on this device, if there may be any. The context must be current.
+  [[nodiscard]] Result<void> settle() const { return lanes.any_busy() ? driver.cuCtxSynchronize() : Result<void>(); }
+
+  // Fails if someone has reset the device, which leaves the context's address as it was and every other handle
+  // dangling.
+  [[nodiscard]] Result<void> alive() const {
+    unsigned long long id = 0;
+    const int32_t status = driver.cuCtxGetId.status(context, &id);
+    return __builtin_expect(status == 0 && id == context_id_, 1) ? Result<void>() : fail(not_alive(status));
+  }
+
+  bool same_driver(const DeviceState& other) const { return driver.library.handle() == other.driver.library.handle(); }
+
+  // Whether the two may use each other's memory and kernels: they are the same context, through whichever Runtime.
+  bool same_as(const DeviceState& other) const {
+    return this == &other || (context_id_ == other.context_id_ && same_driver(other));
+  }
+
+  // "WHAT belongs to device 1, not to device 0", for an object of `other`.
+  [[gnu::cold]] Error foreign(const char* what, const DeviceState& other) const;
+
+  // Keeps an expected failure's entry in the driver's log out of the next Error.
+  void skip_driver_log();
+
+  void forget_capture_violation();
+
+  bool lost() const { return lost_.load(); }
+  Result<void> dispose(Site site);
+
+  const Ref<RuntimeState> runtime;
+  const Driver& driver;
+  const int ordinal;
+  CUcontext context = nullptr;
+  DeviceProperties properties;
+  Target target;
+  Labels labels;
+  LanePool lanes;
+
+ private:
+  Result<void> enter(bool& pushed) const {
+    TILLER_TRY(driver_allowed());
+    TILLER_TRY(alive());
+    CUcontext current = nullptr;
+    TILLER_TRY(driver.cuCtxGetCurrent(&current));
+    if (current == context) return {};
+    TILLER_TRY(driver.cuCtxPushCurrent(context));
+    pushed = true;
+    return {};
+  }
+
+  void leave() const;
+  Result<void> start();
+  Result<void> read_properties();
+  bool was_reset() const;
+  static Ref<DeviceState> next_open(const DeviceState* after);
+
+  // In faults.cpp.
+  [[gnu::cold]] Error not_alive(int32_t status) const;
+  [[gnu::cold]] void diagnose(Error& error, Site site);
+  void add_driver_log(Error& error);
+  void add_fault_history(Error& error);
+  void add_capture_history(Error& error);
+
+  CUdevice handle_ = 0;
+  unsigned long long context_id_ = 0;
+  char name_[256] = "";
+  DeviceState* next_open_ = nullptr;
+
+  Mutex fault_mutex_;
+  std::atomic<bool> lost_ = false;
+  Error first_fault_{Code::kDeviceLost};
+  Result<void> capture_violation_;  // The first call that the driver refused during the capture now under way.
+  unsigned log_position_ = 0;
+};
+
+// The base of everything that lives on a device.
+struct DeviceResource : Resource {
+  explicit DeviceResource(DeviceState& owner) : device(Ref<DeviceState>::share(&owner)) {}
+
+  const Ref<DeviceState> device;
+};
+
+template <class T, class... Args>
+[[nodiscard]] Result<Ref<T>> make_on(DeviceState& device, Args&&... args) {
+  return make_resource<T>(*device.handlers, device, std::forward<Args>(args)...);
+}
+
+// The usual body of a public member function that calls the driver: runs `work(State&)` with the object's device
+// current.
+template <class State, class Work>
+[[gnu::always_inline]] inline auto on_device(const Handle& handle, Site site, const Work& work) {
+  return with_state<State>(handle, site,
+                           [&](State& self) { return self.device->run(site, [&] { return work(self); }); });
+}
+
+}  // namespace tiller::detail
