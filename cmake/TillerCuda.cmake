@@ -10,10 +10,18 @@ find_path(TILLER_CUDA_INCLUDE_DIR nvrtc.h
   HINTS ${tiller_cuda_roots}
   PATH_SUFFIXES include ${tiller_cuda_target}/include targets/sbsa-linux/include
   DOC "The folder that holds cuda.h, driver_types.h and nvrtc.h")
-if(NOT EXISTS "${TILLER_CUDA_INCLUDE_DIR}/cuda.h")
+
+set(tiller_cuda_version "")
+if(EXISTS "${TILLER_CUDA_INCLUDE_DIR}/cuda.h")
+  file(STRINGS "${TILLER_CUDA_INCLUDE_DIR}/cuda.h" tiller_cuda_version REGEX "^#define CUDA_VERSION ")
+  string(REGEX MATCH "[0-9]+" tiller_cuda_version "${tiller_cuda_version}")
+endif()
+if(NOT tiller_cuda_version GREATER_EQUAL 12000)
+  unset(TILLER_CUDA_INCLUDE_DIR CACHE)  # So that the next run looks again.
+  # scripts/setup.sh looks for this message's first words.
   message(FATAL_ERROR
-    "Tiller needs cuda.h and nvrtc.h from CUDA 12.0 or later. Pass -DCUDAToolkit_ROOT=DIR, or run scripts/demo, "
-    "which can fetch them.")
+    "Found no CUDA Toolkit of version 12.0 or later, with cuda.h and nvrtc.h. Pass -DCUDAToolkit_ROOT=DIR, or run "
+    "scripts/demo, which can fetch one.")
 endif()
 
 cmake_path(GET TILLER_CUDA_INCLUDE_DIR PARENT_PATH TILLER_CUDA_ROOT)
