@@ -15,12 +15,20 @@ foreach(name IN LISTS names)
 endforeach()
 file(CONFIGURE OUTPUT codes.inc CONTENT "${codes}")
 
+# functions.inc: every symbol that cuda.h declares, or renames a function to.
+file(STRINGS "${cuda_header}" lines REGEX "CUDAAPI +cu|^ *#define +cu[A-Z]")
+string(REGEX MATCHALL "[ (]cu[A-Z][A-Za-z0-9_]*" names "${lines}")
+list(TRANSFORM names REPLACE "^.(.*)$" "UNIMPLEMENTED(\\1)")
+list(REMOVE_DUPLICATES names)
+list(JOIN names "\n" functions)
+file(CONFIGURE OUTPUT functions.inc CONTENT "${functions}\n")
+
 add_library(tiller_emulator_driver OBJECT
   call.cpp capture.cpp codes.cpp context.cpp copy.cpp device.cpp event.cpp function.cpp graph.cpp graph_exec.cpp
-  image.cpp launch.cpp library.cpp live.cpp log.cpp memory.cpp module.cpp operation.cpp per_thread.cpp pointer.cpp
-  pool.cpp queue.cpp settings.cpp stream.cpp thread.cpp transfer.cpp versions.cpp)
+  image.cpp launch.cpp library.cpp link.cpp live.cpp log.cpp memory.cpp module.cpp operation.cpp pointer.cpp pool.cpp
+  queue.cpp settings.cpp stream.cpp thread.cpp transfer.cpp variants.cpp versions.cpp)
 tiller_library(tiller_emulator_driver)
-target_include_directories(tiller_emulator_driver PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(tiller_emulator_driver PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(tiller_emulator_driver PUBLIC tiller_cuda_headers tiller_emulator_engine ${CMAKE_DL_LIBS})
 
 # -Bsymbolic keeps its calls its own beside NVIDIA's driver. It is never unloaded, since its threads may be running.
@@ -34,3 +42,8 @@ function(tiller_add_driver target)
 endfunction()
 
 tiller_add_driver(tiller_emulator)
+
+# The same under NVIDIA's name, in a folder of its own, for programs that know nothing of Tiller.
+tiller_add_driver(tiller_emulator_libcuda unimplemented.cpp)
+set_target_properties(tiller_emulator_libcuda PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tiller-emulator")

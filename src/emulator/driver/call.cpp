@@ -35,6 +35,13 @@ void shut_down() {
 
 }  // namespace
 
+// For unimplemented.cpp, which cannot include cuda.h.
+int refuse_unimplemented(const char* function) {
+  const Call call(function);
+  TRY(call.admit_uninitialised());
+  return fail(CUDA_ERROR_NOT_SUPPORTED, "The emulator does not implement ", function);
+}
+
 std::mutex& driver_mutex() { return immortal<std::mutex>(); }
 
 Call::Call(const char* function) : lock_(driver_mutex(), std::defer_lock) {
@@ -88,6 +95,17 @@ API cuInit(unsigned flags) {
 API cuDriverGetVersion(int* version) {
   if (version == nullptr) return CUDA_ERROR_INVALID_VALUE;
   *version = settings().version;
+  return CUDA_SUCCESS;
+}
+
+// There is no profiler to start or stop, which is no error on a GPU either.
+API cuProfilerStart() {
+  ENTER();
+  return CUDA_SUCCESS;
+}
+
+API cuProfilerStop() {
+  ENTER();
   return CUDA_SUCCESS;
 }
 

@@ -45,24 +45,6 @@ CUresult reset_primary(CUdevice ordinal) {
   return context ? tear_down(*context) : CUDA_SUCCESS;
 }
 
-CUresult release_primary(CUdevice ordinal) {
-  TRY(check_ordinal(ordinal));
-  TRY(check_not_in_callback());
-  Device& device = devices()[ordinal];
-  // Another thread may retain it while we wait, so the count is read afterwards.
-  if (const auto context = active_primary(device); context && device.retains == 1) TRY(wait_for_context(*context));
-  if (device.retains == 0) return fail(CUDA_ERROR_INVALID_CONTEXT, "The primary context has not been retained");
-  return --device.retains == 0 ? reset_primary(ordinal) : CUDA_SUCCESS;
-}
-
-CUresult set_primary_flags(CUdevice ordinal, unsigned flags) {
-  TRY(check_ordinal(ordinal));
-  TRY(check_flags(flags));
-  devices()[ordinal].primary_flags = flags;
-  if (const auto context = active_primary(devices()[ordinal])) context->flags = flags;
-  return CUDA_SUCCESS;
-}
-
 CUresult create_context(CUcontext* handle, unsigned flags, CUdevice ordinal) {
   REQUIRE_POINTER(handle);
   TRY(check_ordinal(ordinal));
@@ -73,34 +55,6 @@ CUresult create_context(CUcontext* handle, unsigned flags, CUdevice ordinal) {
   context->flags = flags;
   *handle = context->handle = add_handle(context);
   this_thread().contexts.push_back(*handle);
-  return CUDA_SUCCESS;
-}
-
-CUresult destroy_context(CUcontext handle) {
-  REQUIRE_POINTER(handle);
-  FIND(context, find<Context>(handle));
-  if (handle == context->device.primary) {
-    return fail(CUDA_ERROR_INVALID_CONTEXT, "A primary context is released or reset, not destroyed");
-  }
-  TRY(tear_down(*context));
-  objects<Context>().erase(handle);
-  std::vector<CUcontext>& stack = this_thread().contexts;
-  if (!stack.empty() && stack.back() == handle) stack.pop_back();
-  return CUDA_SUCCESS;
-}
-
-CUresult push_context(CUcontext handle) {
-  REQUIRE_POINTER(handle);
-  TRY(find<Context>(handle).status);
-  this_thread().contexts.push_back(handle);
-  return CUDA_SUCCESS;
-}
-
-CUresult pop_context(CUcontext* popped) {
-  std::vector<CUcontext>& stack = this_thread().contexts;
-  if (stack.empty()) return fail(CUDA_ERROR_INVALID_CONTEXT, "No context is current on this thread");
-  store(popped, stack.back());
-  stack.pop_back();
   return CUDA_SUCCESS;
 }
 
@@ -175,7 +129,13 @@ API cuDevicePrimaryCtxRetain(CUcontext* handle, CUdevice ordinal) {
 
 API cuDevicePrimaryCtxRelease_v2(CUdevice ordinal) {
   ENTER();
-  return release_primary(ordinal);
+  TRY(check_ordinal(ordinal));
+  TRY(check_not_in_callback());
+  Device& device = devices()[ordinal];
+  // Another thread may retain it while we wait, so the count is read afterwards.
+  if (const auto context = active_primary(device); context && device.retains == 1) TRY(wait_for_context(*context));
+  if (device.retains == 0) return fail(CUDA_ERROR_INVALID_CONTEXT, "The primary context has not been retained");
+  return --device.retains == 0 ? reset_primary(ordinal) : CUDA_SUCCESS;
 }
 
 API cuDevicePrimaryCtxReset_v2(CUdevice ordinal) {
@@ -185,7 +145,11 @@ API cuDevicePrimaryCtxReset_v2(CUdevice ordinal) {
 
 API cuDevicePrimaryCtxSetFlags_v2(CUdevice ordinal, unsigned flags) {
   ENTER();
-  return set_primary_flags(ordinal, flags);
+  TRY(check_ordinal(ordinal));
+  TRY(check_flags(flags));
+  devices()[ordinal].primary_flags = flags;
+  if (const auto context = active_primary(devices()[ordinal])) context->flags = flags;
+  return CUDA_SUCCESS;
 }
 
 API cuDevicePrimaryCtxGetState(CUdevice ordinal, unsigned* flags, int* active) {
@@ -225,17 +189,33 @@ API cuCtxCreate_v4(CUcontext* handle, CUctxCreateParams* parameters, unsigned fl
 
 API cuCtxDestroy_v2(CUcontext handle) {
   ENTER();
-  return destroy_context(handle);
+  REQUIRE_POINTER(handle);
+  FIND(context, find<Context>(handle));
+  if (handle == context->device.primary) {
+    return fail(CUDA_ERROR_INVALID_CONTEXT, "A primary context is released or reset, not destroyed");
+  }
+  TRY(tear_down(*context));
+  objects<Context>().erase(handle);
+  std::vector<CUcontext>& stack = this_thread().contexts;
+  if (!stack.empty() && stack.back() == handle) stack.pop_back();
+  return CUDA_SUCCESS;
 }
 
 API cuCtxPushCurrent_v2(CUcontext handle) {
   ENTER();
-  return push_context(handle);
+  REQUIRE_POINTER(handle);
+  TRY(find<Context>(handle).status);
+  this_thread().contexts.push_back(handle);
+  return CUDA_SUCCESS;
 }
 
 API cuCtxPopCurrent_v2(CUcontext* popped) {
   ENTER();
-  return pop_context(popped);
+  std::vector<CUcontext>& stack = this_thread().contexts;
+  if (stack.empty()) return fail(CUDA_ERROR_INVALID_CONTEXT, "No context is current on this thread");
+  store(popped, stack.back());
+  stack.pop_back();
+  return CUDA_SUCCESS;
 }
 
 API cuCtxSetCurrent(CUcontext handle) {

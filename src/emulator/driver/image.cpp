@@ -57,7 +57,7 @@ bool starts_with(const char* image, std::string_view magic) {
 }
 
 // Takes the PTX for the newest architecture that the device can run.
-CUresult extract_from_fatbin(const char* image, size_t size, const JitOptions& jit, std::string* ptx) {
+CUresult extract_from_fatbin(const char* image, size_t size, const JitLog& jit, std::string* ptx) {
   const auto damaged = [&] { return jit.refuse(CUDA_ERROR_INVALID_IMAGE, "The fatbin is damaged or cut short"); };
   if (size < sizeof(FatbinHeader)) return damaged();
   const auto header = read_as<FatbinHeader>(image);
@@ -98,41 +98,44 @@ bool runs_here(const PtxHeader& header) {
 
 std::string dotted(int version) { return concat(version / 10, ".", version % 10); }
 
-}  // namespace
-
-void** JitOptions::value_of(CUjit_option option) const {
-  const CUjit_option* found = std::find(options_, options_ + count_, option);
-  return found != options_ + count_ ? values_ + (found - options_) : nullptr;
+void** value_of(const JitOptions& options, CUjit_option key) {
+  const CUjit_option* found = std::find(options.keys, options.keys + options.count, key);
+  return found != options.keys + options.count ? options.values + (found - options.keys) : nullptr;
 }
 
-CUresult JitOptions::begin() {
-  REQUIRE(count_ == 0 || (options_ != nullptr && values_ != nullptr), "The JIT options or their values are null");
-  const auto empty_log = [&](CUjit_option buffer_option, CUjit_option size_option) -> size_t {
-    void** const buffer = value_of(buffer_option);
-    void** const size = value_of(size_option);
-    if (buffer == nullptr || *buffer == nullptr || size == nullptr) return 0;
-    const auto capacity = static_cast<unsigned>(reinterpret_cast<uintptr_t>(*size));
-    if (capacity != 0) *static_cast<char*>(*buffer) = '\0';
-    *size = nullptr;
-    return capacity;
-  };
-  empty_log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES);
-  error_capacity_ = empty_log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
-  store(value_of(CU_JIT_WALL_TIME), nullptr);
+// Marks a log as empty, and gives its buffer.
+std::span<char> empty_log(const JitOptions& options, CUjit_option buffer_key, CUjit_option size_key) {
+  void** const buffer = value_of(options, buffer_key);
+  void** const size = value_of(options, size_key);
+  if (buffer == nullptr || *buffer == nullptr || size == nullptr) return {};
+  const std::span log(static_cast<char*>(*buffer), static_cast<unsigned>(reinterpret_cast<uintptr_t>(*size)));
+  if (!log.empty()) log[0] = '\0';
+  *size = nullptr;
+  return log;
+}
+
+}  // namespace
+
+CUresult JitLog::open(const JitOptions& options) {
+  REQUIRE(options.count == 0 || (options.keys != nullptr && options.values != nullptr),
+          "The JIT options or their values are null");
+  empty_log(options, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES);
+  buffer_ = empty_log(options, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  size_ = value_of(options, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  store(value_of(options, CU_JIT_WALL_TIME), nullptr);
   return CUDA_SUCCESS;
 }
 
-CUresult JitOptions::refuse(CUresult code, std::string_view reason) const {
-  if (error_capacity_ != 0) {
-    char* const log = static_cast<char*>(*value_of(CU_JIT_ERROR_LOG_BUFFER));
-    const size_t size = reason.copy(log, error_capacity_ - 1);
-    log[size] = '\0';
-    *value_of(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) = reinterpret_cast<void*>(size);
+CUresult JitLog::refuse(CUresult code, std::string_view reason) const {
+  if (!buffer_.empty()) {
+    const size_t size = reason.copy(buffer_.data(), buffer_.size() - 1);
+    buffer_[size] = '\0';
+    *size_ = reinterpret_cast<void*>(size);
   }
   return fail(code, reason.substr(0, reason.find('\n')));
 }
 
-CUresult extract_ptx(const void* image, size_t size, const JitOptions& jit, std::string* ptx) {
+CUresult extract_ptx(const void* image, size_t size, const JitLog& jit, std::string* ptx) {
   REQUIRE_POINTER(image);
   const char* bytes = static_cast<const char*>(image);
   if (size == kUnknownSize && starts_with(bytes, kWrapperMagic)) bytes = read_as<FatbinWrapper>(bytes).fatbin;
@@ -157,7 +160,7 @@ CUresult read_file(const char* path, std::string* contents) {
   return failed ? fail(CUDA_ERROR_FILE_NOT_FOUND, "The file ", path, " cannot be read") : CUDA_SUCCESS;
 }
 
-Found<const Program> compile(const std::string& ptx, const JitOptions& jit) {
+Found<const Program> compile(const std::string& ptx, const JitLog& jit) {
   LoadResult loaded;
   {
     const Unlocked unlocked;

@@ -9,35 +9,34 @@
 
 namespace tiller::emulator::driver {
 
-// The options of a load, of which only the logs and the time mean anything here.
-class JitOptions {
+// The options that a caller gives a load.
+struct JitOptions {
+  unsigned count = 0;
+  const CUjit_option* keys = nullptr;
+  void** values = nullptr;
+};
+
+// The caller's buffer for the JIT's errors, if it gave one. No other option means anything here.
+class JitLog {
  public:
-  JitOptions() = default;
-  JitOptions(unsigned count, const CUjit_option* options, void** values)
-      : count_(count), options_(options), values_(values) {}
+  // Checks the options, and reports empty logs and no time taken.
+  [[nodiscard]] CUresult open(const JitOptions& options);
 
-  // Checks the options, notes the size of the error log, and reports empty logs. Call it first.
-  [[nodiscard]] CUresult begin();
-
-  // Fails the call, with the reason in the JIT's error log as well as the driver's.
+  // Fails the call, with the reason in this log as well as the driver's.
   [[nodiscard]] CUresult refuse(CUresult code, std::string_view reason) const;
 
  private:
-  [[nodiscard]] void** value_of(CUjit_option option) const;
-
-  unsigned count_ = 0;
-  const CUjit_option* options_ = nullptr;
-  void** values_ = nullptr;
-  size_t error_capacity_ = 0;
+  std::span<char> buffer_;
+  void** size_ = nullptr;
 };
 
 // The image is PTX that ends in NUL, a fatbin or a cubin. Images carry no length, so `size` is known only for files.
-[[nodiscard]] CUresult extract_ptx(const void* image, size_t size, const JitOptions& jit, std::string* ptx);
+[[nodiscard]] CUresult extract_ptx(const void* image, size_t size, const JitLog& jit, std::string* ptx);
 inline constexpr size_t kUnknownSize = SIZE_MAX;
 
 [[nodiscard]] CUresult read_file(const char* path, std::string* contents);
 
 // Lets go of the lock meanwhile.
-Found<const Program> compile(const std::string& ptx, const JitOptions& jit);
+Found<const Program> compile(const std::string& ptx, const JitLog& jit);
 
 }  // namespace tiller::emulator::driver

@@ -23,9 +23,10 @@ struct LibraryKernel {
   }
 };
 
-CUresult load(CUlibrary* handle, const void* image, size_t size, JitOptions jit) {
+CUresult load(CUlibrary* handle, const void* image, size_t size, const JitOptions& options) {
   REQUIRE_POINTER(handle);
-  TRY(jit.begin());
+  JitLog jit;
+  TRY(jit.open(options));
   const auto library = std::make_shared<Library>();
   TRY(extract_ptx(image, size, jit, &library->ptx));
   FIND(program, compile(library->ptx, jit));

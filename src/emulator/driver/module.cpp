@@ -8,10 +8,11 @@
 namespace tiller::emulator::driver {
 namespace {
 
-CUresult load(CUmodule* handle, const void* image, size_t size, JitOptions jit) {
+CUresult load(CUmodule* handle, const void* image, size_t size, const JitOptions& options) {
   FIND(context, current_context());
   REQUIRE_POINTER(handle);
-  TRY(jit.begin());
+  JitLog jit;
+  TRY(jit.open(options));
   std::string ptx;
   TRY(extract_ptx(image, size, jit, &ptx));
   FIND(module, load_module(context, ptx, jit));
@@ -21,7 +22,7 @@ CUresult load(CUmodule* handle, const void* image, size_t size, JitOptions jit) 
 
 }  // namespace
 
-Found<Module> load_module(const std::shared_ptr<Context>& context, const std::string& ptx, const JitOptions& jit) {
+Found<Module> load_module(const std::shared_ptr<Context>& context, const std::string& ptx, const JitLog& jit) {
   FIND(program, compile(ptx, jit));
   TRY(check_usable(*context));
   const auto module = std::make_shared<Module>();

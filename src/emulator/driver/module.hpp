@@ -36,7 +36,7 @@ struct Function {
 };
 
 // Lets go of the lock meanwhile.
-Found<Module> load_module(const std::shared_ptr<Context>& context, const std::string& ptx, const JitOptions& jit);
+Found<Module> load_module(const std::shared_ptr<Context>& context, const std::string& ptx, const JitLog& jit);
 
 // Work that is queued keeps the program alive.
 void remove_module(const Module& module);

@@ -83,7 +83,7 @@ constexpr std::pair<std::string_view, int> kVersions[] = {
     {"cuCtxGetDevice_v2", 13000},
     {"cuCtxSynchronize_v2", 13000},
     {"cuFuncGetParamCount", 13020},
-    {"cuLaunchHostFunc_v2", 13020},
+    {"cuLaunchHostFunc_v2", 13010},
 };
 
 // From this library, even if another driver is loaded beside it.

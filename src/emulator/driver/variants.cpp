@@ -1,4 +1,5 @@
-// The variants that programs built with a per-thread default stream call. Those of copies and fills are in copy.cpp.
+// Other names for functions defined elsewhere: the variants that programs built with a per-thread default stream call
+// (those of copies and fills are in copy.cpp), and older versions whose parameters have not changed.
 #include "emulator/driver/thread.hpp"
 
 #define PER_THREAD(name, parameters, arguments) \
@@ -7,6 +8,9 @@
     const PerThreadDefault scope;               \
     return name arguments;                      \
   }
+
+#define FIRST_VERSION(name, parameters, arguments) \
+  API name parameters { return name##_v2 arguments; }
 
 namespace tiller::emulator::driver {
 
@@ -70,6 +74,17 @@ PER_THREAD(cuStreamGetCaptureInfo_v3,
 #if CUDA_VERSION >= 12050
 PER_THREAD(cuStreamGetCtx_v2, (CUstream stream, CUcontext* context, CUgreenCtx* green), (stream, context, green))
 #endif
+
+FIRST_VERSION(cuDevicePrimaryCtxRelease, (CUdevice device), (device))
+FIRST_VERSION(cuDevicePrimaryCtxReset, (CUdevice device), (device))
+FIRST_VERSION(cuDevicePrimaryCtxSetFlags, (CUdevice device, unsigned flags), (device, flags))
+FIRST_VERSION(cuCtxCreate, (CUcontext* context, unsigned flags, CUdevice device), (context, flags, device))
+FIRST_VERSION(cuCtxDestroy, (CUcontext context), (context))
+FIRST_VERSION(cuCtxPushCurrent, (CUcontext context), (context))
+FIRST_VERSION(cuCtxPopCurrent, (CUcontext* context), (context))
+FIRST_VERSION(cuStreamDestroy, (CUstream stream), (stream))
+FIRST_VERSION(cuEventDestroy, (CUevent event), (event))
+FIRST_VERSION(cuMemHostRegister, (void* pointer, size_t size, unsigned flags), (pointer, size, flags))
 // clang-format on
 
 }  // namespace tiller::emulator::driver
