@@ -10,3 +10,4 @@ function(tiller_add_benchmark name)
 endfunction()
 
 add_subdirectory(emulator)
+add_subdirectory(module)

@@ -16,3 +16,4 @@ function(tiller_add_test name)
 endfunction()
 
 add_subdirectory(emulator)
+add_subdirectory(module)

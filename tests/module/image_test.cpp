@@ -1,0 +1,188 @@
+// Modules from what nvcc makes.
+#include "module/image.hpp"
+
+#include <random>
+
+#include "module/samples.hpp"
+
+namespace tiller::test {
+namespace {
+
+using ::testing::UnorderedElementsAre;
+using ::testing::UnorderedElementsAreArray;
+
+std::vector<std::string> globals_of(const Module& module) {
+  std::vector<std::string> globals;
+  for (const GlobalInfo& global : module.globals()) {
+    globals.push_back(std::string(global.name) + ":" + std::to_string(global.size));
+  }
+  return globals;
+}
+
+struct Stored {
+  const char* file;
+  ImageKind kind;
+  Target target;
+  friend void PrintTo(const Stored& stored, std::ostream* out) { *out << stored.file; }
+};
+
+class StoredImage : public ::testing::TestWithParam<Stored> {
+ protected:
+  const std::string image_ = stored(GetParam().file);
+  Guarded guarded_{image_.size()};
+};
+
+INSTANTIATE_TEST_SUITE_P(Nvcc, StoredImage,
+                         ::testing::Values(Stored{"images.ptx", ImageKind::kPtx, {75, 0, 13000}},
+                                           Stored{"sm_90a.cubin", ImageKind::kCubin, {90, 'a', 13000}},
+                                           Stored{"sm_100f.cubin", ImageKind::kCubin, {100, 'f', 13000}},
+                                           Stored{"cuda12.cubin", ImageKind::kCubin, {90, 'a', 12000}},
+                                           Stored{"default.fatbin", ImageKind::kFatbin, {90}},
+                                           Stored{"plain.fatbin", ImageKind::kFatbin, {75}}));
+
+TEST_P(StoredImage, GivesItsTargetKernelsAndGlobals) {
+  ASSIGN(const Module module, Module::from_image(guarded_.hold(image_)));
+  ASSERT_EQ(module.images().size(), 1U);
+  const ImageInfo& image = module.images()[0];
+  EXPECT_EQ(image.kind, GetParam().kind);
+  EXPECT_EQ(image.target, GetParam().target);
+  EXPECT_EQ(as_text(image.bytes), image.kind == ImageKind::kPtx ? image_ + '\0' : image_);
+
+  std::vector<std::string> kernels = {"app::weigh(8 bytes, 16 bytes, 1 byte)", "scale<float, 3>(4 bytes, 8 bytes)",
+                                      "tick()", "_Z3addi(4 bytes)", "_Z3addd(8 bytes)"};
+  if (image.target.sm == 100) kernels.emplace_back("last(8 bytes, 4400 bytes)");
+  EXPECT_THAT(texts_of(module.kernels()), UnorderedElementsAreArray(kernels));
+  EXPECT_THAT(globals_of(module), UnorderedElementsAre("counter:4", "weights:16", "app::history:10"));
+  EXPECT_THAT(module.kernel("add"), FailsWith(Code::kNameNotFound, HasSubstr("use a symbol, such as '_Z3add")));
+}
+
+TEST_P(StoredImage, EveryProperPrefixIsRefused) {
+  for (size_t size = 0; size < image_.size(); ++size) {
+    const Result<Module> module = Module::from_image(guarded_.hold({image_.data(), size}));
+    if (!module) {
+      ASSERT_EQ(module.error().code(), Code::kCorruptedData) << size;
+      continue;
+    }
+    // PTX has no length, so what is cut between two declarations is sound, and has fewer kernels.
+    ASSERT_EQ(GetParam().kind, ImageKind::kPtx) << size;
+    const auto count = [&](char mark) { return std::count(image_.data(), image_.data() + size, mark); };
+    ASSERT_EQ(count('{'), count('}')) << size;
+    ASSERT_EQ(count('('), count(')')) << size;
+  }
+}
+
+TEST_P(StoredImage, DamageIsRefusedOrHarmless) {
+  std::mt19937 random(11);
+  int refused = 0;
+  for (int run = 0; run < 5000; ++run) {
+    std::string image = image_;
+    for (auto changes = 1 + random() % 8; changes > 0; --changes) {
+      image[random() % image.size()] = static_cast<char>(random() % 2 == 0 ? random() : 0xff);
+    }
+    const Result<Module> module = Module::from_image(guarded_.hold(image));
+    if (module) continue;
+    ++refused;
+    ASSERT_EQ(module.error().code(), Code::kCorruptedData) << report(module.error());
+  }
+  EXPECT_GT(refused, 100);
+}
+
+TEST_P(StoredImage, SurvivesAnyAllocationFailure) {
+  expect_survives_any_allocation_failure([&] { return Module::from_image(as_bytes(image_)); });
+}
+
+TEST(Fatbin, WithEveryMemberCompressedGivesTheFlagToUse) {
+  EXPECT_THAT(stored_image("compressed.fatbin"), FailsWith(Code::kCorruptedData, HasSubstr("-no-compress")));
+}
+
+TEST(Fatbin, AMemberIsCheckedAsACubinWouldBe) {
+  std::string image = stored("default.fatbin");
+  constexpr size_t kSectionTableOffset = 40;
+  image[image.find("\177ELF") + kSectionTableOffset + 3] = 1;
+  EXPECT_THAT(Module::from_image(as_bytes(image)),
+              FailsWith(Code::kCorruptedData, AllOf(HasSubstr("section table"), HasSubstr("member 1"))));
+}
+
+Result<Module> from_ptx(const std::string& body) { return Module::from_image(as_bytes(std::string(kPtx) + body)); }
+
+TEST(Ptx, GivesTheSameModuleWithOrWithoutItsTerminator) {
+  const std::string ptx = stored("images.ptx");
+  ASSIGN(const Module bare, Module::from_image(as_bytes(ptx)));
+  ASSIGN(const Module padded, Module::from_image(as_bytes(ptx + std::string(3, '\0'))));
+  EXPECT_EQ(as_text(bare.bytes()), as_text(padded.bytes()));
+  EXPECT_THAT(Module::from_image(as_bytes(ptx + '\0' + ptx)),
+              FailsWith(Code::kCorruptedData, HasSubstr("NUL at byte")));
+}
+
+TEST(Ptx, ReadsEveryFormOfVariable) {
+  ASSIGN(const Module module, from_ptx(R"(
+    .global .u32 a, b[3] = {1, 2, 3}, c = 7;
+    .visible .global .attribute(.managed) .align 16 .v4 .f32 vectors[2][0x10];
+    .const .f16x2 pairs[] = {1, 2};
+    .global .s16 rows[][2] = {{1, 2}, {3, 4}, {5, 6}};
+    .weak .global .u64 pointer = generic(a);
+    .extern .global .u32 elsewhere;
+    .extern .shared .align 4 .b8 dynamic[];
+    .shared .u32 scratch;
+    .global .texref texture;
+    .global .b8 $str[2] = {65}, __cudart_table[8], _ZZ1fvE5local[4];
+  )"));
+  EXPECT_THAT(globals_of(module), ElementsAre("a:4", "b:12", "c:4", "vectors:512", "pairs:8", "rows:12", "pointer:8"));
+}
+
+TEST(Ptx, IsNotMisledByCommentsStringsOrFunctions) {
+  ASSIGN(const Module module, from_ptx(R"(
+    // .entry commented() {
+    /* .global .u32 hidden; } */
+    .file 1 "dir//.entry {.cu", 1700000000, 42
+    .pragma "nounroll";
+    .extern .func (.param .b32 result) vprintf(.param .b64 a, .param .b64 b);
+    .func helper(.param .u64 .ptr .global a) { ret; }
+    .entry pointers(.param .u64.ptr.global.align 16 a, .param .align 8 .b8 b[24]) .maxntid 64, 1, 1 { { ret; } }
+    .weak .entry bare .pragma "nounroll"; { .global .u32 inner; ret; }
+    .section .debug_str { $L__info: .b8 95, 0 }
+    .file 2 "last.cu"
+  )"));
+  EXPECT_THAT(texts_of(module.kernels()), ElementsAre("pointers(8 bytes, 24 bytes)", "bare()"));
+  EXPECT_TRUE(module.globals().empty());
+}
+
+TEST(Ptx, WhatIsMalformedIsRefusedWithItsLine) {
+  const auto says = [](const char* text) { return FailsWith(Code::kCorruptedData, HasSubstr(text)); };
+  EXPECT_THAT(from_ptx(".entry k() {\nret;"), says("cut short at line 5: expected a closing brace"));
+  EXPECT_THAT(from_ptx(".entry k(.u32 a) {}"), says("malformed at line 4: expected .param"));
+  EXPECT_THAT(from_ptx(".entry k(.param a) {}"), says("a type and a size"));
+  EXPECT_THAT(from_ptx(".global .u64 a[9999999999][9999999999];"), says("an extent"));
+  EXPECT_THAT(from_ptx("hello"), says("a declaration"));
+  EXPECT_THAT(Module::from_image(as_bytes(".version 8.0 .target gfx90")), says("a target"));
+  EXPECT_THAT(Module::from_image(as_bytes(".version 8.0 .target sm_75 .address_size 32")), says("64-bit"));
+}
+
+TEST(Ptx, ManyKernelsAreEachFound) {
+  constexpr int kKernels = 20000;
+  std::string body;
+  for (int i = 0; i < kKernels; ++i) body += ".entry k" + std::to_string(i) + "(.param .u32 a) { ret; }\n";
+  ASSIGN(const Module module, from_ptx(body));
+  for (int i = 0; i < kKernels; ++i) ASSERT_EQ(must(module.kernel("k" + std::to_string(i))), &module.kernels()[i]);
+}
+
+TEST(PlainName, IsWhatTheSourceCalledIt) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"plain", "plain"},
+      {"_Z4fillPfi", "fill"},
+      {"_ZL6hidden", "hidden"},
+      {"_ZN1a1b4fillEPf", "a::b::fill"},
+      {"_ZN33_GLOBAL__N__dad8abdc_4_k_cu_table4anonEPi", "anon"},
+      {"_ZN2ns4tileIjLin2ELb1E6__halfEEvv", "ns::tile<unsigned int, -2, true, __half>"},
+      {"_Z5applyIN2ns2OpEEvT_", "apply"},
+      {"_Z", "_Z"},
+      {"_Z9short", "_Z9short"},
+      {"_ZN2ns", "_ZN2ns"},
+      {"_Z99999999999999999999999x", "_Z99999999999999999999999x"},
+      {"_Z1kILi4", "k"},
+  };
+  for (const auto& [symbol, name] : cases) EXPECT_EQ(must(detail::plain_name(symbol)).view(), name);
+}
+
+}  // namespace
+}  // namespace tiller::test
