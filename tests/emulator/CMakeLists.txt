@@ -9,6 +9,6 @@ target_compile_definitions(tiller_emulator_test_support PRIVATE TILLER_CUDA_INCL
 target_link_libraries(tiller_emulator_test_support
   PUBLIC tiller_cuda_headers Threads::Threads
   PRIVATE "${TILLER_NVRTC_LIBRARY}" ${CMAKE_DL_LIBS})
-if(TARGET tiller_emulator)
-  add_dependencies(tiller_emulator_test_support tiller_emulator)
-endif()
+add_dependencies(tiller_emulator_test_support tiller_emulator)
+
+add_subdirectory(driver)

@@ -1,0 +1,280 @@
+// What only the emulator does: its settings, its explanations, its leak count, and its life as libcuda.so.1.
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "emulator/driver/fixtures.hpp"
+#include "support/paths.hpp"
+
+namespace tiller::test {
+namespace {
+
+class Emulator : public testing::Test {
+ protected:
+  void SetUp() override { SKIP_UNLESS_EMULATOR("a GPU's driver does not do this"); }
+};
+
+// Runs the body in a child with TILLER_EMULATOR_ variables set.
+void with_settings(std::map<std::string, std::string> variables, const std::function<void()>& body) {
+  variables.emplace("VERSION", "13.0");  // For the log, whichever toolkit built it.
+  in_child([&] {
+    for (const auto& [name, value] : variables) setenv(("TILLER_EMULATOR_" + name).c_str(), value.c_str(), 1);
+    body();
+  });
+}
+
+long live(const char* kind) {
+  return reinterpret_cast<long (*)(const char*)>(driver_symbol("tiller_emulator_live"))(kind);
+}
+
+void* proc_address(const std::string& name, int version, cuuint64_t flags = CU_GET_PROC_ADDRESS_LEGACY_STREAM) {
+  void* function = nullptr;
+  must(CU(cuGetProcAddress)(name.c_str(), &function, version, flags, nullptr));
+  return function;
+}
+
+std::string libcuda_path() { return root() / "lib/tiller-emulator/libcuda.so.1"; }
+
+// A fatbin with one entry of PTX, laid out as fatbinary does.
+std::string fatbin(const std::string& ptx, uint32_t architecture, uint64_t flags) {
+  std::string image = std::string(16 + 64, '\0') + ptx + std::string(8 - ptx.size() % 8, '\0');
+  const auto put = [&](size_t offset, auto value) { std::memcpy(&image[offset], &value, sizeof value); };
+  put(0, std::array<uint16_t, 4>{0xED50, 0xBA55, 1, 16});
+  put(8, image.size() - 16);
+  put(16, std::array<uint16_t, 4>{1, 0x101, 64, 0});
+  put(24, image.size() - 80);
+  put(44, architecture);
+  put(56, flags);
+  return image;
+}
+
+TEST_F(Emulator, ItSaysWhatItIs) {
+  std::array<char, 64> name{};
+  must(CU(cuInit)(0));
+  EXPECT_OK(CU(cuDeviceGetName)(name.data(), name.size(), 0));
+  EXPECT_THAT(name.data(), HasSubstr("emulator"));
+  EXPECT_EQ(device_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), 7);
+  EXPECT_EQ(device_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR), 5);
+}
+
+TEST_F(Emulator, ItCanHaveNoDevice) {
+  with_settings({{"DEVICES", "0"}}, [] { EXPECT_EQ(CU(cuInit)(0), CUDA_ERROR_NO_DEVICE); });
+}
+
+TEST_F(Emulator, ABadSettingFailsInitAndIsNamed) {
+  with_settings({{"ARCH", "sm_86"}}, [] {
+    EXPECT_EQ(CU(cuInit)(0), CUDA_ERROR_INVALID_VALUE);
+    EXPECT_THAT(driver_log(), HasSubstr("TILLER_EMULATOR_ARCH is \"sm_86\""));
+  });
+}
+
+TEST_F(Emulator, DevicesHaveTheirOwnMemoryAndTheirOwnFaults) {
+  with_settings({{"DEVICES", "2"}, {"MEMORY", "1000"}}, [] {
+    CUcontext second = use_device(1);
+    const DeviceArray<int> there(200);
+    size_t free = 0;
+    must(CU(cuMemGetInfo)(&free, nullptr));
+    EXPECT_EQ(free, 200);
+    CUdeviceptr memory = 0;
+    EXPECT_EQ(CU(cuMemAlloc)(&memory, 201), CUDA_ERROR_OUT_OF_MEMORY);
+
+    CUcontext first = use_device(0);
+    const DeviceArray<int> here(std::vector<int>(200, 4));
+    EXPECT_OK(CU(cuMemcpyPeer)(there.address(), second, here.address(), first, here.bytes()));
+    EXPECT_EQ(run(kernel("run_trap"), {}), CUDA_ERROR_LAUNCH_FAILED);
+    use_device(1);
+    EXPECT_THAT(there.read(), testing::Each(4));
+  });
+}
+
+TEST_F(Emulator, ItsArchitectureDecidesWhichPtxLoads) {
+  with_settings({{"ARCH", "8.6"}}, [] {
+    EXPECT_EQ(device_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN), 99 * 1024);
+    EXPECT_OK(try_load(compile_ptx("__global__ void k() {}", {"-arch=compute_86"})).code);
+    const LoadResult later = try_load(compile_ptx("__global__ void k() {}", {"-arch=compute_90"}));
+    EXPECT_EQ(later.code, CUDA_ERROR_INVALID_PTX);
+    EXPECT_THAT(later.log, HasSubstr("sm_90"));
+  });
+}
+
+TEST_F(Emulator, FeaturesCanBeTakenAway) {
+  with_settings({{"ATTRIBUTES", "83=0,95=0,115=0"}}, [] {
+    use_device();
+    CUdeviceptr memory = 0;
+    EXPECT_EQ(device_attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY), 0);
+    EXPECT_EQ(CU(cuMemAllocManaged)(&memory, 4, CU_MEM_ATTACH_GLOBAL), CUDA_ERROR_NOT_SUPPORTED);
+    EXPECT_EQ(CU(cuMemAllocAsync)(&memory, 4, nullptr), CUDA_ERROR_NOT_SUPPORTED);
+    EXPECT_EQ(launch(kernel("nothing"), {.cooperative = true}), CUDA_ERROR_NOT_SUPPORTED);
+  });
+}
+
+TEST_F(Emulator, AnOlderDriverLacksLaterFunctionsAndLaterPtx) {
+  with_settings({{"VERSION", "12.0"}}, [] {
+    use_device();
+    EXPECT_FALSE(driver_has(12010));
+    EXPECT_NE(proc_address("cuCtxGetId", 12000), nullptr);
+    EXPECT_EQ(proc_address("cuCtxSetFlags", 12010), nullptr);
+    EXPECT_EQ(reinterpret_cast<CUresult (*)(unsigned)>(driver_symbol("cuCtxSetFlags"))(0), CUDA_ERROR_NOT_SUPPORTED);
+    EXPECT_OK(try_load(".version 8.0\n.target sm_75\n.address_size 64\n").code);
+    EXPECT_EQ(try_load(".version 8.1\n.target sm_75\n.address_size 64\n").code, CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+  });
+}
+
+TEST_F(Emulator, AnOlderDriverCanBeMadeToTakeLaterPtx) {
+  with_settings({{"VERSION", "11.8"}, {"PTX", "9.9"}}, [] { EXPECT_OK(try_load(kernels_ptx()).code); });
+}
+
+TEST_F(Emulator, EachVersionInTheToolkitsTypedefsGetsItsOwnAbi) {
+  std::ifstream header(TILLER_CUDA_INCLUDE_DIR "/cudaTypedefs.h");
+  if (!header) GTEST_SKIP() << "this machine lacks the cudaTypedefs.h that the emulator was built with";
+  with_settings({{"VERSION", "99.0"}}, [&] {
+    std::map<std::string, std::set<int>> versions;
+    for (std::string line; std::getline(header, line);) {
+      std::array<char, 100> name{};
+      int version = 0;
+      char next = 0;
+      const char* start = std::strstr(line.c_str(), "*PFN_cu");
+      if (start == nullptr || std::sscanf(start, "*PFN_%99[^_]_v%d%c", name.data(), &version, &next) != 3) continue;
+      if (next == ')') versions[name.data()].insert(version);
+    }
+    ASSERT_GT(versions.size(), 300);
+    for (const auto& [name, all] : versions) {
+      int abi = 0;
+      for (const int version : all) {
+        const std::string symbol = ++abi == 1 ? name : name + "_v" + std::to_string(abi);
+        if (version < 11000 && version != *all.rbegin()) continue;
+        void* const own = find_driver_symbol(symbol.c_str());
+        EXPECT_EQ(proc_address(name, version), own) << symbol;
+        if (version >= 11000 && own != nullptr) {
+          EXPECT_NE(proc_address(name, version - 10), own) << symbol;
+        }
+      }
+    }
+    constexpr cuuint64_t kPerThread = CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+    EXPECT_EQ(proc_address("cuMemcpyHtoD", 12000, kPerThread), driver_symbol("cuMemcpyHtoD_v2_ptds"));
+    EXPECT_EQ(proc_address("cuLaunchKernel", 12000, kPerThread), driver_symbol("cuLaunchKernel_ptsz"));
+    EXPECT_EQ(proc_address("cuInit", 12000, kPerThread), driver_symbol("cuInit"));
+  });
+}
+
+TEST_F(Emulator, AKernelThatSpendsItsStepsTimesOut) {
+  with_settings({{"STEPS", "1000"}}, [] {
+    use_device();
+    EXPECT_EQ(run(kernel("spin"), {}, mapped_int()), CUDA_ERROR_LAUNCH_TIMEOUT);
+    EXPECT_THAT(driver_log(), HasSubstr("spin"));
+  });
+}
+
+TEST_F(Emulator, AFaultSurfacesAtTheFirstWaitAndIsExplainedEveryTime) {
+  with_settings({}, [] {
+    use_device();
+    const DeviceArray<int> array(1);
+    must(launch(kernel("store"), {}, array.address() + 4, 1));
+    usleep(50'000);
+    EXPECT_OK(launch(kernel("nothing"), {}));
+    EXPECT_EQ(CU(cuCtxSynchronize)(), CUDA_ERROR_ILLEGAL_ADDRESS);
+    EXPECT_THAT(driver_log(), testing::AllOf(HasSubstr("store"), HasSubstr("test.cu:")));
+    EXPECT_EQ(launch(kernel("nothing"), {}), CUDA_ERROR_ILLEGAL_ADDRESS);
+    EXPECT_THAT(driver_log(), HasSubstr("store"));
+  });
+}
+
+TEST_F(Emulator, StaleAndForeignHandlesAreErrors) {
+  use_device();
+  CUstream stream = Stream();
+  CUevent event = Event();
+  CUfunction function = Module(Ptx{kernels_ptx()}).kernel("nothing");
+  const Event living;
+  EXPECT_EQ(CU(cuStreamQuery)(stream), CUDA_ERROR_INVALID_HANDLE);
+  EXPECT_EQ(CU(cuEventDestroy)(event), CUDA_ERROR_INVALID_HANDLE);
+  EXPECT_EQ(launch(function, {}), CUDA_ERROR_INVALID_HANDLE);
+  EXPECT_EQ(CU(cuStreamQuery)(reinterpret_cast<CUstream>(CUevent{living})), CUDA_ERROR_INVALID_HANDLE);
+  EXPECT_EQ(CU(cuCtxSetCurrent)(reinterpret_cast<CUcontext>(&stream)), CUDA_ERROR_INVALID_CONTEXT);
+  EXPECT_EQ(CU(cuGraphLaunch)(reinterpret_cast<CUgraphExec>(&stream), nullptr), CUDA_ERROR_INVALID_VALUE);
+}
+
+TEST_F(Emulator, ACopyOfFreedOrUnmappedMemoryIsAnError) {
+  const DeviceArray<int> array(1);
+  const CUdeviceptr freed = DeviceArray<int>(1).address();
+  EXPECT_EQ(CU(cuMemcpyAsync)(array.address(), freed, 4, nullptr), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(CU(cuMemcpyAsync)(8, array.address(), 4, nullptr), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(CU(cuMemsetD2D8)(array.address(), SIZE_MAX / 2, 0, 1, 4), CUDA_ERROR_INVALID_VALUE);
+}
+
+TEST_F(Emulator, ItCountsWhatIsAlive) {
+  with_settings({}, [] {
+    use_device();
+    CUgraph graph = nullptr;
+    CUgraphExec executable = nullptr;
+    must(CU(cuGraphCreate)(&graph, 0));
+    must(CU(cuGraphInstantiate)(&executable, graph, 0));
+    mapped_int();
+    {
+      const Stream stream;
+      const Event event;
+      const DeviceArray<int> array(1);
+      const Module module(Ptx{kernels_ptx()});
+      for (const char* kind :
+           {"memory", "host_memory", "stream", "event", "module", "graph", "graph_exec", "context_retain"}) {
+        EXPECT_EQ(live(kind), 1) << kind;
+      }
+      EXPECT_EQ(live(nullptr), 8);
+    }
+    must(CU(cuGraphExecDestroy)(executable));
+    must(CU(cuGraphDestroy)(graph));
+    must(CU(cuDevicePrimaryCtxRelease)(0));
+    EXPECT_EQ(live(nullptr), 0);
+    EXPECT_EQ(live("unicorn"), -1);
+  });
+}
+
+TEST_F(Emulator, AProcessExitsWithWorkPending) {
+  with_settings({{"STEPS", "0"}}, [] {
+    use_device();
+    const Stream first;
+    const Stream second;
+    const Module module("extern \"C\" __global__ void forever(volatile int* x) { while (*x == 0) {} }");
+    must(launch(module.kernel("forever"), {.stream = first}, mapped_int()));
+    must(CU(cuLaunchHostFunc)(
+        second, [](void*) { sleep(1000); }, nullptr));
+    usleep(50'000);
+    std::exit(0);
+  });
+}
+
+TEST_F(Emulator, AFatbinGivesItsPtxUnlessThatIsCompressed) {
+  EXPECT_OK(try_load(fatbin(kernels_ptx(), 75, 0x11)).code);
+  EXPECT_EQ(try_load(fatbin(kernels_ptx(), 90, 0x11)).code, CUDA_ERROR_NO_BINARY_FOR_GPU);
+  const LoadResult compressed = try_load(fatbin("zstd", 75, 0x8011));
+  EXPECT_EQ(compressed.code, CUDA_ERROR_NO_BINARY_FOR_GPU);
+  EXPECT_THAT(compressed.log, HasSubstr("--no-compress"));
+
+  std::string damaged = fatbin(kernels_ptx(), 75, 0x11);
+  damaged[27] = 1;  // Its entry now claims more than the file holds.
+  EXPECT_EQ(try_load(damaged).code, CUDA_ERROR_INVALID_IMAGE);
+}
+
+TEST_F(Emulator, AsLibcudaItRunsKernelsAndRefusesTheRestOfTheApiByName) {
+  with_settings({}, [] {
+    setenv("TILLER_DRIVER", libcuda_path().c_str(), 1);
+    use_device();
+    EXPECT_NE(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), nullptr) << "its SONAME is NVIDIA's";
+    const DeviceArray<int> result(1);
+    EXPECT_OK(run(kernel("store"), {}, result, 5));
+    EXPECT_THAT(result.read(), ElementsAre(5));
+    EXPECT_EQ(CU(cuTexObjectDestroy)(1), CUDA_ERROR_NOT_SUPPORTED);
+    EXPECT_THAT(driver_log(), HasSubstr("does not implement cuTexObjectDestroy"));
+
+    const void* table = nullptr;
+    const CUuuid id{};
+    EXPECT_EQ(CU(cuGetExportTable)(&table, &id), CUDA_ERROR_NOT_SUPPORTED);
+  });
+}
+
+}  // namespace
+}  // namespace tiller::test
