@@ -24,6 +24,7 @@ include(cmake/TillerTargets.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(capi)
 include(cmake/TillerUsage.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)

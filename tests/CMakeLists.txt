@@ -17,3 +17,4 @@ endfunction()
 
 add_subdirectory(emulator)
 add_subdirectory(module)
+add_subdirectory(capi)

@@ -1,0 +1,129 @@
+/* Part of tiller/tiller.h: the codes, handles and plain types that the other parts share. */
+#ifndef TILLER_C_BASE_H
+#define TILLER_C_BASE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define TI_API __attribute__((visibility("default")))
+
+/* The version of these headers. ti_library_get_version gives the library's. */
+#define TI_MAKE_VERSION(major, minor, patch) (1000000 * (major) + 1000 * (minor) + (patch))
+#define TI_VERSION TI_MAKE_VERSION(0, 1, 0)
+
+/* Failures are negative, and later releases may add more. */
+typedef int32_t TiError;
+enum {
+  TI_ERROR_INCOMPLETE = 1, /* The caller's buffer was too small. Never stored as the last error. */
+  TI_ERROR_SUCCESS = 0,
+  TI_ERROR_NOT_SUPPORTED = -1,         /* The feature is missing from this driver, device or toolkit. */
+  TI_ERROR_CORRUPTED_DATA = -2,        /* A module cannot be loaded: missing, unreadable or damaged. */
+  TI_ERROR_NAME_NOT_FOUND = -3,        /* No kernel, graph or global has that name. */
+  TI_ERROR_INVALID_ARGUMENT = -4,      /* Wrong type, shape or use; a stale handle; a surplus argument. */
+  TI_ERROR_ARGUMENT_NULL = -5,         /* A required argument is null. */
+  TI_ERROR_ARGUMENT_OUT_OF_RANGE = -6, /* A value or enum lies outside its range, or past a stated limit. */
+  TI_ERROR_ARGUMENT_NOT_FOUND = -7,    /* A kernel or graph was given too few arguments. */
+  TI_ERROR_INVALID_INTEROP = -8,       /* The object does not allow that import or export. */
+  TI_ERROR_INVALID_STATE = -9,         /* Not allowed now: in a callback, during a capture, after fork. */
+  TI_ERROR_INCOMPATIBLE_MODULE = -10,  /* A sound module with a newer format, or no code for this device. */
+  TI_ERROR_OUT_OF_MEMORY = -11,        /* Host or device. */
+  TI_ERROR_UNAVAILABLE = -100,         /* No driver, no device or no NVRTC. */
+  TI_ERROR_COMPILATION_FAILED = -101,  /* The source did not compile. */
+  TI_ERROR_KERNEL_CHECK_FAILED = -102, /* A check in a kernel failed; the device is still usable. */
+  TI_ERROR_DEVICE_LOST = -103,         /* A sticky fault; restart the process. */
+  TI_ERROR_IO = -104,                  /* A file other than a module to load could not be read or written. */
+  TI_ERROR_UNKNOWN = -105,             /* Any other native failure; see its native code. */
+  TI_ERROR_TIMED_OUT = -106            /* The deadline passed; the work is still pending. */
+};
+
+/* Tiller gives 0 or 1, and takes any nonzero value as true. */
+typedef int32_t TiBool;
+
+/* A handle is 64 bits that name an object. It is not an address: the pointer types only keep the kinds apart. */
+#define TI_NULL_HANDLE 0
+typedef struct TiBuffer_* TiBuffer;
+typedef struct TiDevice_* TiDevice;
+typedef struct TiDeviceGuard_* TiDeviceGuard;
+typedef struct TiDiagnostic_* TiDiagnostic;
+typedef struct TiErrorObject_* TiErrorObject;
+typedef struct TiEvent_* TiEvent;
+typedef struct TiFault_* TiFault;
+typedef struct TiGraph_* TiGraph;
+typedef struct TiGraphBuilder_* TiGraphBuilder;
+typedef struct TiKernel_* TiKernel;
+typedef struct TiLoadedModule_* TiLoadedModule;
+typedef struct TiModule_* TiModule;
+typedef struct TiRuntime_* TiRuntime;
+typedef struct TiStream_* TiStream;
+
+/* Other libraries' types. `struct CUstream_st*` is CUstream and cudaStream_t, and so on. */
+struct CUctx_st;
+struct CUevent_st;
+struct CUfunc_st;
+struct CUgraphExec_st;
+struct CUmod_st;
+struct CUstream_st;
+struct DLManagedTensor;
+
+/* The type of a scalar or of a buffer's elements. It has the bytes of DLPack's DLDataType: a code, a width in bits and
+ * a number of lanes. A float3 is TI_TYPE(TI_TYPE_CODE_FLOAT, 32, 3). */
+typedef uint32_t TiType;
+#define TI_TYPE(code, bits, lanes) ((TiType)(code) | (TiType)(bits) << 8 | (TiType)(lanes) << 16)
+#define TI_TYPE_STRUCT(size) TI_TYPE(TI_TYPE_CODE_OPAQUE, 8, size) /* Of at most 65,535 bytes. */
+#define TI_TYPE_SIZE(type) (((type) >> 8 & 255) / 8 * ((type) >> 16))
+enum {
+  TI_TYPE_CODE_INT = 0,
+  TI_TYPE_CODE_UINT = 1,
+  TI_TYPE_CODE_FLOAT = 2,
+  TI_TYPE_CODE_OPAQUE = 3,
+  TI_TYPE_CODE_BFLOAT = 4,
+  TI_TYPE_CODE_COMPLEX = 5,
+  TI_TYPE_CODE_BOOL = 6
+};
+enum {
+  TI_TYPE_I8 = TI_TYPE(TI_TYPE_CODE_INT, 8, 1),
+  TI_TYPE_I16 = TI_TYPE(TI_TYPE_CODE_INT, 16, 1),
+  TI_TYPE_I32 = TI_TYPE(TI_TYPE_CODE_INT, 32, 1),
+  TI_TYPE_I64 = TI_TYPE(TI_TYPE_CODE_INT, 64, 1),
+  TI_TYPE_U8 = TI_TYPE(TI_TYPE_CODE_UINT, 8, 1),
+  TI_TYPE_U16 = TI_TYPE(TI_TYPE_CODE_UINT, 16, 1),
+  TI_TYPE_U32 = TI_TYPE(TI_TYPE_CODE_UINT, 32, 1),
+  TI_TYPE_U64 = TI_TYPE(TI_TYPE_CODE_UINT, 64, 1),
+  TI_TYPE_F16 = TI_TYPE(TI_TYPE_CODE_FLOAT, 16, 1),
+  TI_TYPE_F32 = TI_TYPE(TI_TYPE_CODE_FLOAT, 32, 1),
+  TI_TYPE_F64 = TI_TYPE(TI_TYPE_CODE_FLOAT, 64, 1),
+  TI_TYPE_BF16 = TI_TYPE(TI_TYPE_CODE_BFLOAT, 16, 1),
+  TI_TYPE_BOOL = TI_TYPE(TI_TYPE_CODE_BOOL, 8, 1)
+};
+
+/* Waits take a time-out in nanoseconds from now. One of zero or less only looks. */
+#define TI_FOREVER INT64_MAX
+
+/* The most axes that a view has. */
+#define TI_MAX_RANK 8
+
+/* A GPU architecture to compile for. */
+typedef struct TiTarget {
+  int32_t sm;             /* 10 * major + minor: 87 for a Jetson Orin. */
+  int32_t suffix;         /* 'a' for code that fits this GPU alone, 'f' for its family, or 0. */
+  int32_t driver_version; /* The driver that will load the code, as 1000 * major + 10 * minor; or 0 for any. */
+} TiTarget;
+
+typedef int32_t TiGridUnit;
+enum {
+  TI_GRID_UNIT_BLOCKS = 0, /* `grid` counts blocks. An x of 0 is an error. */
+  TI_GRID_UNIT_THREADS = 1 /* `grid` counts threads, rounded up to whole blocks. An x of 0 launches nothing. */
+};
+
+/* How many threads a launch runs. A y or a z of 0 means 1. */
+typedef struct TiLaunchShape {
+  uint32_t struct_size;
+  TiGridUnit unit;
+  uint64_t grid[3];
+  uint64_t block[3];     /* With TI_GRID_UNIT_THREADS, an x of 0 lets Tiller choose a block that the kernel allows. */
+  uint64_t shared_bytes; /* Dynamic shared memory. Sizes above 48 KiB are opted into for you. */
+  uint32_t cluster[3];   /* Blocks in each cluster, from compute capability 9.0. Any 0 means 1. */
+  TiBool cooperative;    /* Lets the kernel synchronise its whole grid. */
+} TiLaunchShape;
+
+#endif

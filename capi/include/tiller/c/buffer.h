@@ -1,0 +1,121 @@
+/* Part of tiller/tiller.h: buffers, which are typed runs of elements that a GPU can reach, and views of them.
+ *
+ * Buffers that are made from one another share their memory. It is freed when the last is gone and the work that uses
+ * it has finished. Counts, offsets and strides are in elements. */
+#ifndef TILLER_C_BUFFER_H
+#define TILLER_C_BUFFER_H
+
+#include "tiller/c/base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int32_t TiMemory;
+enum {
+  TI_MEMORY_DEVICE = 0,
+  TI_MEMORY_PINNED = 1, /* Host memory for copies that do not block. Kernels do not take it. */
+  TI_MEMORY_MAPPED = 2, /* Host memory that kernels use in place. On a Jetson this saves every copy. */
+  TI_MEMORY_MANAGED = 3 /* Moves between host and device on demand. */
+};
+
+/* The elements are not initialised. A count of 0 allocates nothing, and gives a buffer that works everywhere.
+ * Fails with OUT_OF_MEMORY, ARGUMENT_OUT_OF_RANGE if the size overflows, or NOT_SUPPORTED. */
+TI_API TiError ti_device_allocate(TiDevice device, TiType type, uint64_t count, TiMemory memory, TiBuffer* buffer);
+
+/* A buffer over memory that another library allocated. `release` runs once, after the work that uses the memory has
+ * finished, and never if this call fails. If it is null, the caller keeps the memory alive. Fails with INVALID_INTEROP
+ * for ordinary host memory, another device's, a misaligned pointer, or a count that runs past the allocation. */
+TI_API TiError ti_device_wrap(TiDevice device, TiType type, const void* pointer, uint64_t count,
+                              void (*release)(void* user_data), void* user_data, TiBuffer* buffer);
+
+TI_API TiError ti_buffer_destroy(TiBuffer buffer);
+
+typedef struct TiBufferInfo {
+  uint32_t struct_size;
+  TiType type;
+  uint64_t count;
+  uint64_t size_bytes;
+  TiMemory memory;
+  int32_t device_ordinal;
+  TiBool writable;
+  uint32_t reserved;
+} TiBufferInfo;
+
+TI_API TiError ti_buffer_get_info(TiBuffer buffer, TiBufferInfo* info);
+
+/* The address that kernels and other libraries use. Null where nothing was allocated. */
+TI_API TiError ti_buffer_get_native(TiBuffer buffer, void** address);
+
+/* The elements, for the host to use once the work on them has finished. Fails with INVALID_ARGUMENT for device memory.
+ */
+TI_API TiError ti_buffer_get_host(TiBuffer buffer, void** address);
+
+/* Elements [begin, end). Fails with ARGUMENT_OUT_OF_RANGE. */
+TI_API TiError ti_buffer_slice(TiBuffer buffer, uint64_t begin, uint64_t end, TiBuffer* slice);
+
+/* The same memory, which launches and copies then refuse to write. */
+TI_API TiError ti_buffer_make_read_only(TiBuffer buffer, TiBuffer* read_only);
+
+/* The same bytes as another type. Fails with INVALID_ARGUMENT if their size or alignment does not suit it. */
+TI_API TiError ti_buffer_reinterpret(TiBuffer buffer, TiType type, TiBuffer* reinterpreted);
+
+/* A buffer's elements with a shape: element (i, j) is at offset + i * strides[0] + j * strides[1]. A kernel receives
+ * it as a tiller::Array<T, Rank>. It owns nothing, and may be filled in by hand: each use checks that it lies within
+ * its buffer, and gives ARGUMENT_OUT_OF_RANGE if not. */
+typedef struct TiView {
+  TiBuffer buffer;
+  uint64_t offset;
+  uint64_t rank;
+  int64_t extents[TI_MAX_RANK];
+  int64_t strides[TI_MAX_RANK]; /* May be negative or zero. */
+} TiView;
+
+/* All the elements, in row-major order. One extent may be -1, for whatever is left. Fails with INVALID_ARGUMENT if the
+ * extents do not multiply to the count. */
+TI_API TiError ti_buffer_view(TiBuffer buffer, const int64_t* extents, uint32_t rank, TiView* view);
+
+/* In the next four, `result` may be `view` itself. An axis or an index that it lacks gives ARGUMENT_OUT_OF_RANGE. */
+
+/* Every `step`th of the indices [begin, end) along an axis. A negative step takes them from the last backwards. */
+TI_API TiError ti_view_slice(const TiView* view, uint32_t axis, int64_t begin, int64_t end, int64_t step,
+                             TiView* result);
+
+/* One index of an axis, which is then gone: index i of axis 0 is a matrix's row i. */
+TI_API TiError ti_view_select(const TiView* view, uint32_t axis, int64_t index, TiView* result);
+
+TI_API TiError ti_view_transpose(const TiView* view, uint32_t first_axis, uint32_t second_axis, TiView* result);
+
+/* Fails with INVALID_ARGUMENT if the number of elements differs, or the view is not contiguous. */
+TI_API TiError ti_view_reshape(const TiView* view, const int64_t* extents, uint32_t rank, TiView* result);
+
+typedef struct TiViewInfo {
+  uint32_t struct_size;
+  TiType type;
+  uint64_t count;
+  TiBool contiguous; /* Row-major, with no gaps. */
+  uint32_t reserved;
+} TiViewInfo;
+
+TI_API TiError ti_view_get_info(const TiView* view, TiViewInfo* info);
+TI_API TiError ti_view_get_native(const TiView* view, void** address); /* Of element (0, 0, ...). */
+
+/* A matrix in device memory whose rows are padded, so that each starts well aligned. Destroy `view->buffer`. */
+TI_API TiError ti_device_allocate_pitched(TiDevice device, TiType type, uint64_t rows, uint64_t columns, TiView* view);
+
+/* DLPack does not order work: before the other side uses the data, wait for the stream that wrote it, or share it. */
+
+/* Takes the tensor over: its deleter runs when the memory is no longer used. After a failure it is still the caller's.
+ * Destroy `view->buffer`. Fails with INVALID_INTEROP for ordinary host memory, another device's, or an unknown layout.
+ */
+TI_API TiError ti_view_from_dlpack(TiDevice device, struct DLManagedTensor* tensor, TiView* view);
+
+/* A tensor that keeps the memory alive until its deleter is called, on any thread. Fails with INVALID_INTEROP for a
+ * read-only view, or one of structs. */
+TI_API TiError ti_view_to_dlpack(const TiView* view, struct DLManagedTensor** tensor);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,93 @@
+/* Part of tiller/tiller.h: a GPU, through the primary context that it shares with the CUDA runtime, and the code that
+ * is loaded on it. Devices, loaded modules and kernels may be shared between threads. Every call leaves the thread's
+ * current context as it found it. */
+#ifndef TILLER_C_DEVICE_H
+#define TILLER_C_DEVICE_H
+
+#include "tiller/c/base.h"
+#include "tiller/c/module.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Fails with UNAVAILABLE, or ARGUMENT_OUT_OF_RANGE. */
+TI_API TiError ti_runtime_get_device(TiRuntime runtime, int32_t ordinal, TiDevice* device);
+TI_API TiError ti_device_destroy(TiDevice device);
+
+typedef struct TiDeviceInfo {
+  uint32_t struct_size;
+  int32_t ordinal;
+  const char* name; /* Lives as long as the handle. */
+  uint64_t total_bytes;
+  uint64_t max_shared_bytes_per_block;
+  uint64_t max_grid[3];
+  uint64_t max_block[3];
+  int32_t max_threads_per_block;
+  int32_t multiprocessors;
+  int32_t highest_stream_priority; /* Priorities run from this up to 0. */
+  TiTarget target;                 /* What to compile for. */
+  TiBool integrated;               /* It shares the host's memory, as a Jetson does. */
+  TiBool mapped_memory;
+  TiBool managed_memory;
+  TiBool memory_pools;
+  TiBool cooperative_launch;
+  TiBool cluster_launch;
+  TiBool lost; /* A sticky fault has been seen. Only a new process helps then. */
+  uint32_t reserved;
+} TiDeviceInfo;
+
+TI_API TiError ti_device_get_info(TiDevice device, TiDeviceInfo* info);
+TI_API TiError ti_device_get_free_bytes(TiDevice device, uint64_t* bytes);
+TI_API TiError ti_device_get_runtime(TiDevice device, TiRuntime* runtime);
+TI_API TiError ti_device_get_native(TiDevice device, struct CUctx_st** context);
+
+/* Keeps the device current on this thread, for libraries such as cuBLAS, until the guard is destroyed. */
+TI_API TiError ti_device_make_current(TiDevice device, TiDeviceGuard* guard);
+
+/* Puts back what was current before. Destroy guards on the thread that made them, newest first: otherwise this fails
+ * with INVALID_STATE, and the guard and its handle stay in force. */
+TI_API TiError ti_device_guard_destroy(TiDeviceGuard guard);
+
+/* Loads the best image that the device can run: a cubin, or else PTX. Fails with INCOMPATIBLE_MODULE if there is none,
+ * and CORRUPTED_DATA, with the JIT's log, if the driver rejects it. */
+TI_API TiError ti_device_load(TiDevice device, TiModule module, TiLoadedModule* loaded);
+TI_API TiError ti_loaded_module_destroy(TiLoadedModule loaded);
+
+/* These three fail with NAME_NOT_FOUND, which suggests the nearest name. A global, which is a __device__ or
+ * __constant__ variable, also fails with INVALID_ARGUMENT if its size is not a multiple of the type's. */
+TI_API TiError ti_loaded_module_get_kernel(TiLoadedModule loaded, const char* name, TiKernel* kernel);
+TI_API TiError ti_loaded_module_get_graph(TiLoadedModule loaded, const char* name, TiGraph* graph);
+TI_API TiError ti_loaded_module_get_global(TiLoadedModule loaded, const char* name, TiType type, TiBuffer* buffer);
+
+TI_API TiError ti_loaded_module_get_module(TiLoadedModule loaded, TiModule* module);
+TI_API TiError ti_loaded_module_get_image(TiLoadedModule loaded, TiImageInfo* info); /* The one that the driver took. */
+TI_API TiError ti_loaded_module_get_native(TiLoadedModule loaded, struct CUmod_st** module);
+
+typedef struct TiKernelInfo {
+  uint32_t struct_size;
+  int32_t max_threads_per_block; /* Lower than the device's if it uses many registers, or has __launch_bounds__. */
+  int32_t registers_per_thread;
+  uint32_t reserved;
+  uint64_t local_bytes_per_thread;
+  uint64_t static_shared_bytes;
+  uint64_t max_dynamic_shared_bytes; /* The most that a launch may ask for. */
+} TiKernelInfo;
+
+TI_API TiError ti_kernel_get_info(TiKernel kernel, TiKernelInfo* info);
+TI_API TiError ti_kernel_get_signature(TiKernel kernel, TiSignatureInfo* info);
+TI_API TiError ti_kernel_get_parameter(TiKernel kernel, uint32_t index, TiParameterInfo* info);
+
+/* How many such blocks each multiprocessor can hold at once. Fails with ARGUMENT_OUT_OF_RANGE for a block that the
+ * kernel cannot run. */
+TI_API TiError ti_kernel_get_occupancy(TiKernel kernel, uint64_t threads_per_block, uint64_t shared_bytes,
+                                       int32_t* blocks);
+
+TI_API TiError ti_kernel_get_native(TiKernel kernel, struct CUfunc_st** function);
+TI_API TiError ti_kernel_destroy(TiKernel kernel);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,57 @@
+/* Part of tiller/tiller.h: the library, its allocator, and the runtime, which finds the driver and NVRTC when they are
+ * first needed and holds the diagnostic handlers. */
+#ifndef TILLER_C_RUNTIME_H
+#define TILLER_C_RUNTIME_H
+
+#include "tiller/c/base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* As TI_MAKE_VERSION writes it. */
+TI_API uint32_t ti_library_get_version(void);
+
+/* Both functions are called from any thread, and must not call Tiller. */
+typedef struct TiAllocator {
+  uint32_t struct_size;
+  uint32_t reserved;
+  void* (*allocate)(size_t size, void* user_data); /* Bytes aligned as malloc's are, or null. */
+  void (*deallocate)(void* block, size_t size, void* user_data);
+  void* user_data;
+} TiAllocator;
+
+/* Replaces malloc and free for the rest of the process. Fails with INVALID_STATE once Tiller has allocated anything. */
+TI_API TiError ti_library_set_allocator(const TiAllocator* allocator);
+
+typedef struct TiRuntimeOptions {
+  uint32_t struct_size;
+  TiBool allow_emulator; /* Use the emulator if no driver was named and NVIDIA's offers no device. */
+  const char* driver;    /* "emulator", or a library's path. By default $TILLER_DRIVER, and then libcuda.so.1. */
+  const char* nvrtc;     /* NVRTC's path. By default $TILLER_NVRTC, the loader's search, then the usual folders. */
+} TiRuntimeOptions;
+
+/* Needs no GPU, and opens nothing. A runtime may be shared between threads. */
+TI_API TiError ti_runtime_create(const TiRuntimeOptions* options_or_null, TiRuntime* runtime);
+
+/* The runtime ends, and its handlers with it, when all that was made from it has gone too. */
+TI_API TiError ti_runtime_destroy(TiRuntime runtime);
+
+typedef struct TiLibraryInfo {
+  uint32_t struct_size;
+  int32_t version;  /* As CUDA writes it: 1000 * major + 10 * minor. */
+  const char* path; /* Lives as long as the runtime. */
+} TiLibraryInfo;
+
+/* Each opens its library if that has not happened yet. Fails with UNAVAILABLE, which says why and what to do. */
+TI_API TiError ti_runtime_get_driver(TiRuntime runtime, TiLibraryInfo* info);
+TI_API TiError ti_runtime_get_nvrtc(TiRuntime runtime, TiLibraryInfo* info);
+
+/* 0 where the driver works and finds no device. Fails with UNAVAILABLE. */
+TI_API TiError ti_runtime_get_device_count(TiRuntime runtime, int32_t* count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,50 @@
+// Plain values between C and C++, where more than one part of the shim needs them.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "call.hpp"
+#include "core/vector.hpp"
+#include "tiller/launch_shape.hpp"
+#include "tiller/module.hpp"
+#include "tiller/view.hpp"
+
+namespace tiller::capi {
+
+static_assert(std::bit_cast<TiType>(kElementType<float>) == TI_TYPE_F32 && TI_MAX_RANK == kMaxRank);
+
+inline ElementType to_type(TiType type) { return std::bit_cast<ElementType>(type); }
+inline TiType to_c(ElementType type) { return std::bit_cast<TiType>(type); }
+
+TiTarget to_c(const Target& target);
+TiImageInfo to_c(const ImageInfo& image);
+TiSignatureInfo to_c(const Signature& signature);
+
+[[nodiscard]] Result<TiParameterInfo> parameter_at(const Signature& signature, uint32_t index);
+[[nodiscard]] Result<TiParameterInfo> argument_at(std::span<const GraphArgumentInfo> arguments, uint32_t index);
+
+// `name` is the array's, for the Error about a null item.
+[[nodiscard]] Result<detail::Vector<std::string_view>> to_texts(std::span<const char* const> texts, const char* name);
+
+// The view, checked against the buffer that its handle names.
+[[nodiscard]] Result<View> to_view(const AnyBuffer& buffer, const TiView& view);
+[[nodiscard]] Result<View> to_view(Call& call, const TiView* view);
+
+// Does not check `unit`.
+[[gnu::always_inline]] inline LaunchShape to_shape(const TiLaunchShape& shape) {
+  const auto or_one = [](uint64_t count) { return count + (count == 0); };
+  return {.grid = {shape.grid[0], or_one(shape.grid[1]), or_one(shape.grid[2])},
+          .block = {shape.block[0], or_one(shape.block[1]), or_one(shape.block[2])},
+          .shared_bytes = shape.shared_bytes,
+          .unit = static_cast<GridUnit>(shape.unit),
+          .cluster = {or_one(shape.cluster[0]), or_one(shape.cluster[1]), or_one(shape.cluster[2])},
+          .cooperative = shape.cooperative != 0};
+}
+
+// From a struct of any release. Null gives the defaults.
+[[nodiscard]] Result<LaunchShape> read_shape(const TiLaunchShape* shape);
+
+}  // namespace tiller::capi

@@ -1,0 +1,183 @@
+#include "handles.hpp"
+
+#include <iterator>
+#include <memory>
+
+namespace tiller::capi {
+namespace {
+
+constexpr uint32_t kMaxSlots = kMaxChunks * kSlotsPerChunk;
+constexpr uint32_t kMaxRecords = 2048;
+constexpr uint64_t kLowHalf = UINT32_MAX;
+
+constexpr const char* kKindNames[] = {nullptr,         "TiBuffer",       "TiDevice", "TiDeviceGuard", "TiDiagnostic",
+                                      "TiErrorObject", "TiEvent",        "TiFault",  "TiGraph",       "TiGraphBuilder",
+                                      "TiKernel",      "TiLoadedModule", "TiModule", "TiRuntime",     "TiStream"};
+static_assert(std::size(kKindNames) == static_cast<size_t>(Kind::kStream) + 1);
+
+// A program with few handles allocates nothing for them.
+constinit Slot first_chunk[kSlotsPerChunk] = {};
+constinit std::atomic<uint32_t> slots_made = 0;
+// An index plus one; and above it a count of changes, which shows if the list changed and changed back.
+constinit std::atomic<uint64_t> free_slots = 0;
+
+constinit PinRecord records[kMaxRecords] = {};
+constinit std::atomic<uint32_t> records_made = 0;
+
+Slot& slot_at(uint32_t index) { return chunks[index / kSlotsPerChunk].load()[index % kSlotsPerChunk]; }
+
+uint64_t free_list(uint64_t before, uint32_t first) { return ((before | kLowHalf) + 1) | first; }
+
+Slot* pop_free_slot() {
+  uint64_t list = free_slots.load();
+  while ((list & kLowHalf) != 0) {
+    Slot& slot = slot_at(static_cast<uint32_t>(list) - 1);
+    if (free_slots.compare_exchange_weak(list, free_list(list, slot.next.load()))) return &slot;
+  }
+  return nullptr;
+}
+
+void push_free_slot(Slot& slot) {
+  if (generation_of(slot.issued) == UINT32_MAX) return;  // Using it again would bring its first handles back to life.
+  uint64_t list = free_slots.load();
+  do {
+    slot.next.store(static_cast<uint32_t>(list));
+  } while (!free_slots.compare_exchange_weak(list, free_list(list, index_of(slot.issued) + 1)));
+}
+
+Result<void> ensure_chunk(uint32_t number) {
+  if (chunks[number].load() != nullptr) return {};
+  if (number == 0) {
+    chunks[0].store(first_chunk);
+    return {};
+  }
+  auto* chunk = static_cast<Slot*>(detail::allocate(sizeof first_chunk));
+  if (chunk == nullptr) return fail(detail::out_of_host_memory());
+  std::uninitialized_value_construct_n(chunk, kSlotsPerChunk);
+  Slot* none = nullptr;
+  if (!chunks[number].compare_exchange_strong(none, chunk)) detail::deallocate(chunk, sizeof first_chunk);
+  return {};
+}
+
+Result<Slot*> make_slot() {
+  uint32_t index = slots_made.load();
+  do {
+    TILLER_ENSURE(index < kMaxSlots, Code::kArgumentOutOfRange,
+                  "{} handles are alive, which is the limit; destroy those that are no longer needed", kMaxSlots);
+    TILLER_TRY(ensure_chunk(index / kSlotsPerChunk));
+  } while (!slots_made.compare_exchange_weak(index, index + 1));
+  slot_at(index).issued = make_handle({}, index, 0);
+  return &slot_at(index);
+}
+
+bool has_pinned(const PinRecord& record, uint64_t handle) {
+  for (const auto& entry : record.handles) {
+    const uint64_t pinned = entry.load();
+    if (pinned == 0 || pinned == handle) return pinned != 0;
+  }
+  return false;
+}
+
+// Leaves a stale slot to a call that is still using it. False if there is none.
+bool bequeath(Slot& slot) {
+  const uint64_t handle = slot.issued;
+  for (uint32_t i = 0, count = records_made.load(); i < count; ++i) {
+    uint64_t state = records[i].state.load();
+    while (state != 0 && has_pinned(records[i], handle)) {
+      slot.next.store(static_cast<uint32_t>(state >> 32));
+      const uint64_t with_slot = (state & kLowHalf) | uint64_t{index_of(handle) + 1} << 32;
+      if (records[i].state.compare_exchange_weak(state, with_slot)) return true;
+    }
+  }
+  return false;
+}
+
+Result<void> release(Slot& slot, const Site* closed_at) {
+  if (bequeath(slot)) return {};
+  Result<void> result = slot.end(slot, closed_at);
+  push_free_slot(slot);
+  return result;
+}
+
+}  // namespace
+
+Error too_many_calls() {
+  return make_error(Code::kArgumentOutOfRange, "the calls under way have passed the limit of {} at once", kMaxRecords);
+}
+
+Error bad_handle(uint64_t handle, Kind wanted, const char* name) {
+  const char* wanted_name = kKindNames[static_cast<size_t>(wanted)];
+  const auto kind = static_cast<size_t>(kind_of(handle));
+  const auto* bits = reinterpret_cast<const void*>(handle);
+  if (handle == 0) {
+    return make_error(Code::kArgumentNull, "`{}` is a null {}", name, wanted_name)
+        .with(hint("a failed call leaves its output null; ti_get_first_error may show which"));
+  }
+  if (kind == 0 || kind >= std::size(kKindNames) || generation_of(handle) == 0) {
+    return make_error(Code::kInvalidArgument, "`{}` is {}, which is not a handle that Tiller gave out", name, bits);
+  }
+  if (kind_of(handle) != wanted) {
+    return make_error(Code::kInvalidArgument, "`{}` is a {}, not a {}", name, kKindNames[kind], wanted_name);
+  }
+  if (wanted == Kind::kDiagnostic) {
+    return make_error(Code::kInvalidArgument,
+                      "`{}` is stale: a diagnostic lives only during its handler's call, and on that thread", name);
+  }
+  if (const Slot* slot = slot_of(handle); slot != nullptr && slot->live.load() == handle) return too_many_calls();
+  return make_error(Code::kInvalidArgument, "`{}` is a stale {} ({}): it has been destroyed, or was never created",
+                    name, wanted_name, bits);
+}
+
+Result<Reservation> Reservation::make() {
+  if (Slot* slot = pop_free_slot()) return Reservation(slot);
+  TILLER_TRY_ASSIGN(Slot* const slot, make_slot());
+  return Reservation(slot);
+}
+
+Reservation::~Reservation() {
+  if (slot_ != nullptr) push_free_slot(*slot_);
+}
+
+uint64_t Reservation::publish(Kind kind) {
+  Slot& slot = *std::exchange(slot_, nullptr);
+  const uint64_t handle = make_handle(kind, index_of(slot.issued), generation_of(slot.issued) + 1);
+  slot.issued = handle;
+  slot.live.store(handle);
+  return handle;
+}
+
+Result<void> destroy_handle(uint64_t handle, Kind kind, const char* name, Site site) {
+  if (handle == 0) return {};
+  Slot* slot = kind_of(handle) == kind ? slot_of(handle) : nullptr;
+  uint64_t expected = handle;
+  if (slot == nullptr || !slot->live.compare_exchange_strong(expected, 0)) return fail(bad_handle(handle, kind, name));
+  return release(*slot, &site);
+}
+
+PinRecord* Pins::claim_record(const PinRecord* previous) {
+  const uint64_t state = PinRecord::kBusy | (previous != nullptr ? previous - records + 1 : 0) << 8;
+  for (uint32_t i = 0; i < kMaxRecords; ++i) {
+    uint64_t free = 0;
+    if (records[i].state.load() != 0 || !records[i].state.compare_exchange_strong(free, state)) continue;
+    for (uint32_t made = records_made.load(); made <= i && !records_made.compare_exchange_weak(made, i + 1);) {
+    }
+    if (previous == nullptr) usual_record = &records[i];
+    return &records[i];
+  }
+  return nullptr;
+}
+
+void Pins::settle(uint64_t state) {
+  for (;;) {
+    for (auto next = static_cast<uint32_t>(state >> 32); next != 0;) {
+      Slot& slot = slot_at(next - 1);
+      next = slot.next.load();
+      ignore(release(slot, nullptr));  // The object's destructor gives any failure to the diagnostic handlers.
+    }
+    const uint32_t previous = static_cast<uint32_t>(state) >> 8;
+    if (previous == 0) return;
+    state = give_up(records[previous - 1]);
+  }
+}
+
+}  // namespace tiller::capi

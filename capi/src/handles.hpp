@@ -1,0 +1,176 @@
+// The table behind the C API's handles. Nothing here takes a lock or waits, so it is safe in callbacks, in a forked
+// child and during exit.
+//
+// A call that uses a handle first pins it, by writing it into a record that the call has to itself: a hazard pointer.
+// Threads that share an object therefore write no common memory. Destroying a handle makes it stale at once, and then
+// reads the records. If a call has it pinned, that call inherits the object, and releases it when it returns.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <utility>
+
+#include "core/errors.hpp"
+#include "core/mutex.hpp"
+
+namespace tiller::capi {
+
+enum class Kind : uint8_t {
+  kBuffer = 1,
+  kDevice,
+  kDeviceGuard,
+  kDiagnostic,
+  kErrorObject,
+  kEvent,
+  kFault,
+  kGraph,
+  kGraphBuilder,
+  kKernel,
+  kLoadedModule,
+  kModule,
+  kRuntime,
+  kStream,
+};
+
+// From its lowest bit, a handle holds a kind in 8 bits, an index in 24 and a generation in 32.
+constexpr Kind kind_of(uint64_t handle) { return static_cast<Kind>(handle & 0xFF); }
+constexpr uint32_t index_of(uint64_t handle) { return static_cast<uint32_t>(handle) >> 8; }
+constexpr uint32_t generation_of(uint64_t handle) { return static_cast<uint32_t>(handle >> 32); }
+constexpr uint64_t make_handle(Kind kind, uint32_t index, uint32_t generation) {
+  return static_cast<uint64_t>(kind) | uint64_t{index} << 8 | uint64_t{generation} << 32;
+}
+
+// Says what is wrong with a handle that was refused. `name` is the parameter's.
+[[gnu::cold]] Error bad_handle(uint64_t handle, Kind wanted, const char* name);
+
+// A slot's memory is never freed, so a stale handle can always be compared with it.
+struct Slot {
+  template <class T>
+  T* object() {
+    return std::launder(reinterpret_cast<T*>(storage));
+  }
+
+  alignas(8) std::byte storage[40];
+  std::atomic<uint64_t> live;  // The handle while it is valid, and otherwise 0.
+  uint64_t issued;             // The last handle that named this slot.
+  // Destroys the object. Given a site, it closes the object first, and returns that failure.
+  Result<void> (*end)(Slot& slot, const Site* closed_at);
+  std::atomic<uint32_t> next;  // In the free list or a call's inheritance: an index plus one, or 0.
+};
+
+inline constexpr uint32_t kSlotsPerChunk = 256;
+inline constexpr uint32_t kMaxChunks = 4096;
+inline constinit std::atomic<Slot*> chunks[kMaxChunks] = {};
+
+// The only slot that can hold this handle, or null.
+inline Slot* slot_of(uint64_t handle) {
+  Slot* chunk = chunks[index_of(handle) / kSlotsPerChunk % kMaxChunks].load(std::memory_order_acquire);
+  return chunk != nullptr ? chunk + index_of(handle) % kSlotsPerChunk : nullptr;
+}
+
+// A slot for an object that is yet to be made. Taking it first means that no object has to be unmade for lack of one.
+class Reservation {
+ public:
+  [[nodiscard]] static Result<Reservation> make();
+  Reservation(Reservation&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
+  Reservation& operator=(Reservation&&) = delete;
+  ~Reservation();
+
+  template <class T>
+  uint64_t publish(Kind kind, T object) {
+    static_assert(sizeof(T) <= sizeof slot_->storage && alignof(T) <= 8);
+    new (slot_->storage) T(std::move(object));
+    slot_->end = [](Slot& slot, [[maybe_unused]] const Site* closed_at) {
+      Result<void> result;
+      if constexpr (requires(T & closable) { closable.close(); }) {
+        if (closed_at != nullptr) result = slot.object<T>()->close(*closed_at);
+      }
+      slot.object<T>()->~T();
+      return result;
+    };
+    return publish(kind);
+  }
+
+ private:
+  explicit Reservation(Slot* slot) : slot_(slot) {}
+  uint64_t publish(Kind kind);
+
+  Slot* slot_;
+};
+
+// Makes the handle stale, and closes its object unless a call is using it.
+[[nodiscard]] Result<void> destroy_handle(uint64_t handle, Kind kind, const char* name, Site site);
+
+// Two cache lines, since processors fetch them in pairs.
+struct alignas(128) PinRecord {
+  static constexpr size_t kCapacity = 14;
+  static constexpr uint64_t kBusy = 1;
+
+  // 0 when free. Otherwise kBusy; in bits 8 to 31, the same call's record before this one; and above them, the first
+  // slot that the call has inherited. Both are an index plus one, or 0.
+  std::atomic<uint64_t> state;
+  std::atomic<uint64_t> handles[kCapacity + 1];  // Ends at the first 0.
+};
+
+// The record that this thread had last, which other threads learn to leave alone.
+TILLER_THREAD_LOCAL inline PinRecord* usual_record = nullptr;
+
+// The handles that one call is using. The cold paths take and return values, so that the members stay in registers.
+class Pins {
+ public:
+  [[gnu::always_inline]] Pins() : record_(usual_record) {
+    uint64_t free = 0;
+    if (record_ == nullptr || !record_->state.compare_exchange_strong(free, PinRecord::kBusy)) [[unlikely]] {
+      record_ = claim_record(nullptr);
+    }
+  }
+  Pins(const Pins&) = delete;
+  Pins& operator=(const Pins&) = delete;
+  [[gnu::always_inline]] ~Pins() {
+    if (record_ == nullptr) return;
+    const uint64_t state = give_up(*record_);
+    if (state != PinRecord::kBusy) [[unlikely]] {
+      settle(state);
+    }
+  }
+
+  // False if too many calls are under way. Nothing may then be pinned.
+  explicit operator bool() const { return record_ != nullptr; }
+
+  // The handle's slot, whose object then stays until this is dropped; or null.
+  [[gnu::always_inline]] Slot* pin(uint64_t handle, Kind kind) {
+    if (kind_of(handle) != kind) return nullptr;
+    if (used_ == PinRecord::kCapacity) [[unlikely]] {
+      PinRecord* another = claim_record(record_);
+      if (another == nullptr) return nullptr;
+      record_ = another;
+      used_ = 0;
+    }
+    record_->handles[used_ + 1].store(0, std::memory_order_release);
+    // This store and the load below are in one order with destroy_handle's, so one side always sees the other.
+    record_->handles[used_++].store(handle);
+    Slot* slot = slot_of(handle);
+    return slot != nullptr && slot->live.load() == handle ? slot : nullptr;
+  }
+
+ private:
+  static uint64_t give_up(PinRecord& record) {
+    record.handles[0].store(0, std::memory_order_release);
+    return record.state.exchange(0);
+  }
+
+  // Null if none is free.
+  [[gnu::cold]] static PinRecord* claim_record(const PinRecord* previous);
+
+  // Releases the objects that were inherited, and gives up the call's earlier records.
+  [[gnu::cold]] static void settle(uint64_t state);
+
+  PinRecord* record_;
+  size_t used_ = 0;
+};
+
+[[gnu::cold]] Error too_many_calls();
+
+}  // namespace tiller::capi

@@ -1,0 +1,28 @@
+// Each thread's first and last error. They are kept as Errors, and become text only when somebody asks.
+#pragma once
+
+#include <cstddef>
+
+#include "tiller/error.hpp"
+#include "tiller/tiller.h"
+
+namespace tiller::capi {
+
+struct Failure {
+  // What ti_get_last_error gives. Behaves as snprintf does.
+  size_t format(char* buffer, size_t capacity) const;
+
+  Error error;
+  TiError code = static_cast<TiError>(error.code());  // A caller's own code may be wider than an Error can hold.
+  bool verbatim = false;                              // The caller wrote the message, and gets just that back.
+};
+
+// Null if there is none.
+Failure* last_failure();
+const Failure* first_failure();
+
+// Returns the code.
+TiError store_failure(Failure failure);
+void clear_failures();
+
+}  // namespace tiller::capi
