@@ -55,7 +55,6 @@ class AddressSpace {
     if (memory_.generation() != generation_) forget_allocations();
   }
 
-  [[nodiscard]] const std::byte* parameters() const { return parameters_.data(); }
   [[nodiscard]] size_t shared_bytes() const;
 
  private:

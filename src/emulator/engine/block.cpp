@@ -61,10 +61,11 @@ Block::Progress Block::take_turn(uint32_t index) {
   return warp.has_polled() ? Progress::kPolling : Progress::kBusy;
 }
 
-void Block::arrive(uint32_t index, Arrival arrival) {
+void Block::arrive(uint32_t index, const Arrival& arrival) {
+  const uint32_t number = arrival.barrier;
   Warp& warp = *warps_[index];
-  Barrier& barrier = barriers_[arrival.barrier];
-  barriers_in_use_ |= lane_bit(arrival.barrier);
+  Barrier& barrier = barriers_[number];
+  barriers_in_use_ |= lane_bit(number);
   ++barrier.warps;
   barrier.expected_threads = arrival.expected_threads;
   barrier.votes += arrival.votes;
@@ -75,7 +76,7 @@ void Block::arrive(uint32_t index, Arrival arrival) {
   } else {
     warp.arrival.reset();
   }
-  release_if_complete(arrival.barrier);
+  release_if_complete(number);
 }
 
 // A barrier counts whole warps, and does not wait for those that have exited.

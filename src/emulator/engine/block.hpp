@@ -37,7 +37,7 @@ class Block {
   };
 
   Progress take_turn(uint32_t index);
-  void arrive(uint32_t index, Arrival arrival);
+  void arrive(uint32_t index, const Arrival& arrival);
   void release_if_complete(uint32_t number);
   void report_deadlock();
 

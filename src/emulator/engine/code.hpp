@@ -20,7 +20,7 @@ class Warp;
 struct Builtin;
 struct Instruction;
 
-enum class Bank : uint8_t { kFrame, kConstant, kSpecial };
+enum class Bank : uint8_t { kFrame, kConstant, kSpecial, kParameter };
 
 // Where a value lies: 32 lanes of 4 or 8 bytes, or one word of Lanes for a predicate. Immediates are laid out like
 // registers, so that no handler tells them apart. The bits above a value of 8 or 16 bits mean nothing.
@@ -99,6 +99,12 @@ struct CallSite {
   std::vector<Parameter> results;
 };
 
+// A value that a kernel reads from its parameters. A launch spreads each over the lanes of Bank::kParameter.
+struct ParameterValue {
+  uint32_t offset = 0;
+  Type type;
+};
+
 struct Function {
   std::string name;
   bool is_kernel = false;
@@ -110,6 +116,7 @@ struct Function {
   uint32_t declared_local_bytes = 0;
   std::vector<Parameter> parameters;  // In local memory; for a kernel, in the launch's parameters.
   std::vector<Parameter> results;
+  std::vector<ParameterValue> parameter_values;
   std::string refusal;
 
   // What decides a kernel's refusal and its shared memory.
@@ -117,6 +124,10 @@ struct Function {
   std::set<uint32_t> shared_variables;
   bool calls_indirectly = false;
   bool is_address_taken = false;
+
+  [[nodiscard]] uint32_t parameter_bytes() const {
+    return parameters.empty() ? 0 : parameters.back().offset + parameters.back().size;
+  }
 };
 
 // Generic addresses. Host addresses lie below all these windows.

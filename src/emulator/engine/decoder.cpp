@@ -6,7 +6,6 @@
 #include "emulator/engine/builtins.hpp"
 #include "emulator/engine/instructions/families.hpp"
 #include "emulator/engine/instructions/lanewise.hpp"
-#include "emulator/engine/registers.hpp"
 #include "emulator/engine/text.hpp"
 
 namespace tiller::emulator {
@@ -138,7 +137,7 @@ Parameter Decoder::place_local(uint32_t index, Function& function) {
 void Decoder::decode_function(const syntax::Function& source) {
   registers_.clear();
   register_count_ = 0;
-  branches_.clear();
+  jumps_.clear();
   function_->first_instruction = static_cast<uint32_t>(code_.instructions.size());
 
   std::vector<size_t> starts;
@@ -153,12 +152,9 @@ void Decoder::decode_function(const syntax::Function& source) {
   starts.push_back(code_.instructions.size());
   decode_statement(last);
 
-  std::vector<Jump> jumps;
-  for (const auto& [from, statement] : branches_) {
-    code_.instructions[from].offset = static_cast<int64_t>(starts[statement] - from);
-    jumps.push_back({from - starts[0], starts[statement] - starts[0]});
-  }
-  const uint64_t bytes = assign_registers(std::span(code_.instructions).subspan(starts[0]), jumps, register_count_);
+  for (Jump& jump : jumps_) jump.to = starts[jump.to];
+  const uint64_t bytes = assign_registers(code_, starts[0], jumps_, register_count_);
+  for (const Jump& jump : jumps_) code_.instructions[jump.from].offset = static_cast<int64_t>(jump.to - jump.from);
   if (bytes > kMostRegisterBytes) function_->refusal = concat(demangle(source.name), " has too many registers");
   function_->register_bytes = static_cast<uint32_t>(bytes);
 }
@@ -279,7 +275,7 @@ void Decoder::emit_branch(Handler handler, const Term& label, std::initializer_l
   const std::optional<syntax::Symbol> symbol = find(label.name);
   if (!symbol || symbol->kind != syntax::Symbol::Kind::kLabel)
     return reject(concat("Unknown label '", label.name, "'"));
-  branches_.emplace_back(code_.instructions.size(), symbol->index);
+  jumps_.push_back({code_.instructions.size(), symbol->index});
   emit(handler, operands);
 }
 

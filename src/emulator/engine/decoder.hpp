@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "emulator/engine/code.hpp"
+#include "emulator/engine/registers.hpp"
 #include "emulator/engine/syntax.hpp"
 
 namespace tiller::emulator {
@@ -66,6 +67,7 @@ class Decoder {
   std::array<Operand, 2> halves(const Term& term, bool is_written);
   Address address(const Term& term);
   Operand constant(uint64_t bits, Type type);
+  Operand kernel_parameter(uint32_t offset, Type type);
   Operand temporary(Type type);  // Lasts until the statement ends.
 
   // Names that are not values.
@@ -119,7 +121,7 @@ class Decoder {
   Function* function_ = nullptr;
   std::unordered_map<uint64_t, Operand> registers_;
   uint32_t register_count_ = 0;
-  std::vector<std::pair<size_t, uint32_t>> branches_;  // An instruction, and the statement that it goes to.
+  std::vector<Jump> jumps_;  // Until the function ends, `to` is the index of a statement.
 
   const syntax::Statement* statement_ = nullptr;
   std::vector<std::string_view> modifiers_;  // Those not yet taken.

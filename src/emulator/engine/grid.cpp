@@ -1,6 +1,7 @@
 #include "emulator/engine/grid.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <thread>
 #include <vector>
 
@@ -15,6 +16,20 @@ constexpr uint64_t kMostResidentBlocks = 64;
 constexpr uint64_t kWorkspaceBytes = 64;
 constexpr std::chrono::microseconds kNap{20};
 
+Storage spread(const std::vector<ParameterValue>& values, std::span<const std::byte> parameters) {
+  Storage bank(values.size() * sizeof(PerLane<uint64_t>));
+  std::byte* place = bank.data();
+  for (const auto& [offset, type] : values) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &parameters[offset], type.bytes());
+    bits = extend(bits, type.bits, type.is_signed());
+    const size_t lane_bytes = type.bits == 64 ? 8 : 4;
+    for (size_t lane = 0; lane < kWarpSize; ++lane) std::memcpy(place + lane * lane_bytes, &bits, lane_bytes);
+    place += sizeof(PerLane<uint64_t>);
+  }
+  return bank;
+}
+
 }  // namespace
 
 Dim3 coordinates(Dim3 size, uint64_t index) {
@@ -27,7 +42,11 @@ Dim3 coordinates(Dim3 size, uint64_t index) {
 std::string spell(Dim3 position) { return concat("(", position.x, ",", position.y, ",", position.z, ")"); }
 
 Grid::Grid(const Kernel& kernel, const Launch& launch, Memory& memory)
-    : kernel_(kernel), launch_(launch), memory_(memory), address_space_(kernel, launch, memory) {
+    : kernel_(kernel),
+      launch_(launch),
+      memory_(memory),
+      address_space_(kernel, launch, memory),
+      parameter_bank_(spread(kernel.entry->parameter_values, launch.parameters)) {
   if (!launch.cooperative) return;
   if (const auto allocation = memory.allocate(kWorkspaceBytes)) workspace_ = allocation->base;
 }

@@ -40,6 +40,8 @@ class Grid {
   [[nodiscard]] Memory& memory() const { return memory_; }
   [[nodiscard]] AddressSpace& address_space() { return address_space_; }
 
+  [[nodiscard]] std::byte* parameter_bank() { return parameter_bank_.data(); }
+
   // Where cooperative groups keep the barrier of grid.sync(); 0 unless the launch is cooperative.
   [[nodiscard]] uint64_t workspace() const { return workspace_; }
 
@@ -48,6 +50,7 @@ class Grid {
   const Launch& launch_;
   Memory& memory_;
   AddressSpace address_space_;
+  Storage parameter_bank_;
   uint64_t workspace_ = 0;
   std::optional<Fault> fault_;
 };

@@ -182,7 +182,7 @@ Operand Decoder::loose_destination(const Term& term, Type type) {
   if (variable == nullptr || variable->type.bits != 64 || type.bits >= 64) return destination(term, type);
   const Operand low = temporary(type);
   Instruction& widening = epilogue_.emplace_back();
-  widening.run = type.is_signed() ? Handler{lanewise<widen_signed>} : Handler{lanewise<widen_unsigned>};
+  widening.run = type.is_signed() ? lanewise<widen_signed> : lanewise<widen_unsigned>;
   widening.guard = guard_;
   widening.operands = {destination(term, kU64), low};
   return written(low);
@@ -200,6 +200,13 @@ Operand Decoder::constant(uint64_t bits, Type type) {
   PerLane<uint64_t> values;
   values.fill(bits);
   return lane_constants(values, lane_bytes_of(type));
+}
+
+Operand Decoder::kernel_parameter(uint32_t offset, Type type) {
+  std::vector<ParameterValue>& values = function_->parameter_values;
+  values.push_back({offset, type});
+  return {static_cast<uint32_t>((values.size() - 1) * sizeof(PerLane<uint64_t>)), Bank::kParameter,
+          lane_bytes_of(type)};
 }
 
 Operand Decoder::lane_constants(const PerLane<uint64_t>& values, uint8_t lane_bytes) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 
 #include "emulator/engine/code.hpp"
 #include "emulator/engine/decoder.hpp"
@@ -18,11 +19,18 @@ bool is_dynamic_shared(const syntax::Variable& variable) {
   return variable.space == Space::kShared && variable.is_extern;
 }
 
+// Compilers make file names absolute, even that of a source which was never on disk.
+std::string as_the_user_named_it(const std::string& path) {
+  std::error_code error;
+  const std::string folder = std::filesystem::current_path(error).string() + "/";
+  return folder.size() > 1 && path.starts_with(folder) ? path.substr(folder.size()) : path;
+}
+
 // One load, from syntax tree to kernels. Each step returns its error, if it has one.
 class Loader {
  public:
   Loader(const syntax::Module& module, Code& code) : module_(module), code_(code), addresses_(module.variables.size()) {
-    code.files = module.files;
+    for (const auto& [index, path] : module.files) code.files[index] = as_the_user_named_it(path);
     code.functions.resize(module.functions.size());
   }
 
@@ -121,8 +129,7 @@ class Loader {
     const Function& entry = code_.functions[index];
     kernel.name = entry.name;
     kernel.parameters = entry.parameters;
-    if (!entry.parameters.empty())
-      kernel.parameter_bytes = entry.parameters.back().offset + entry.parameters.back().size;
+    kernel.parameter_bytes = entry.parameter_bytes();
     kernel.local_bytes = entry.declared_local_bytes;
     kernel.registers = std::clamp<uint32_t>(entry.register_bytes / sizeof(PerLane<uint32_t>), 16, 64);
     kernel.required_block = source.required_block;

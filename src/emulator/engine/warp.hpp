@@ -148,7 +148,7 @@ class Warp {
   const Instruction* give_way(const Instruction* resume_at, Lanes lanes);
   void complete_collectives();
 
-  std::array<std::byte*, 3> banks_{};
+  std::array<std::byte*, 4> banks_{};
   Frame* frame_ = nullptr;
   Lanes running_ = 0;
   Lanes live_ = 0;

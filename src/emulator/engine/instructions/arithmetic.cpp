@@ -151,9 +151,8 @@ void decode_divide(Decoder& d) {
 void decode_extreme(Decoder& d) {
   const Type type = take_integer_type(d);
   const bool least = d.statement().opcode == "min";
-  const Handler handler = by_integer_type(type, [least](auto t) {
-    return least ? Handler{lanewise<minimum<decltype(t)>>} : Handler{lanewise<maximum<decltype(t)>>};
-  });
+  const Handler handler = by_integer_type(
+      type, [least](auto t) { return least ? lanewise<minimum<decltype(t)>> : lanewise<maximum<decltype(t)>>; });
   d.emit_as(handler, {type, type, type});
   if (type == kS32 && d.take("relu")) {
     d.emit(lanewise<maximum<int32_t>>, {d.destination(0, type), d.source(0, type), d.constant(0, type)});

@@ -167,8 +167,8 @@ void decode_shift(Decoder& d) {
   const Handler handler = by_integer_type(type, [=](auto t) {
     using T = decltype(t);
     using U = Stored<T>;
-    if (left) return fixed ? Handler{shift_by_constant<U, shift_left<U>>} : Handler{lanewise<shift_left<U>>};
-    return fixed ? Handler{shift_by_constant<T, shift_right<T>>} : Handler{lanewise<shift_right<T>>};
+    if (left) return fixed ? vectorised<shift_by_constant<U, shift_left<U>>> : lanewise<shift_left<U>>;
+    return fixed ? vectorised<shift_by_constant<T, shift_right<T>>> : lanewise<shift_right<T>>;
   });
   d.emit_as(handler, {type, type, kU32}).offset = static_cast<int64_t>(count.value);
 }

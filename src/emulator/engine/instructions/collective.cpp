@@ -32,6 +32,9 @@ const Instruction* arrive(Warp& warp, const Instruction& in, Lanes lanes) {
   return warp.meet(in, lanes, Complete);
 }
 
+template <Completion Complete>
+constexpr Handler kCollective = vectorised<arrive<Complete>>;
+
 Lanes partners_of(const Warp& warp, unsigned lane) { return warp.exchange.members[lane] & warp.exchange.present; }
 
 Lanes lanes_holding(const Warp& warp, uint64_t value) {
@@ -188,14 +191,14 @@ Operand take_members(Decoder& d, size_t count) {
 void decode_shuffle(Decoder& d) {
   const Modes modes = modes_of(d.take_type(), d.require_one_of({"up", "down", "bfly", "idx"}));
   const auto [result, flag] = d.destination_pair(kU32);
-  d.emit(arrive<complete_shuffle>,
+  d.emit(kCollective<complete_shuffle>,
          {result, flag, d.source(1, kU32), take_members(d, 5), d.source(2, kU32), d.source(3, kU32)}, modes);
 }
 
 void decode_vote(Decoder& d) {
   const Modes modes = modes_of(d.take_type(), d.require_one_of({"all", "any", "uni", "ballot"}));
   const bool ballot = modes.variant == kBallot;
-  d.emit(arrive<complete_vote>,
+  d.emit(kCollective<complete_vote>,
          {ballot ? d.destination(0, kU32) : written(d.temporary(kU32)),
           ballot ? written(d.temporary(kPred)) : d.destination(0, kPred), d.source(1, kPred), take_members(d, 3)},
          modes);
@@ -204,12 +207,12 @@ void decode_vote(Decoder& d) {
 void decode_match(Decoder& d) {
   const Modes modes = modes_of(d.take_type(), d.require_one_of({"all", "any"}));
   const auto [result, flag] = d.destination_pair(kU32);
-  d.emit(arrive<complete_match>, {result, flag, d.source(1, modes.type), take_members(d, 3)}, modes);
+  d.emit(kCollective<complete_match>, {result, flag, d.source(1, modes.type), take_members(d, 3)}, modes);
 }
 
 void decode_reduction(Decoder& d) {
   const Modes modes = modes_of(d.take_type(), d.require_one_of({"add", "min", "max", "and", "or", "xor"}));
-  d.emit(modes.type.is_integer() && modes.type.bits == 32 ? arrive<complete_reduction> : nullptr,
+  d.emit(modes.type.is_integer() && modes.type.bits == 32 ? kCollective<complete_reduction> : nullptr,
          {d.destination(0, kU32), {}, d.source(1, kU32), take_members(d, 3)}, modes);
 }
 
@@ -220,7 +223,7 @@ void decode_active_mask(Decoder& d) {
 
 void decode_barrier(Decoder& d) {
   if (d.take("warp")) {
-    d.emit(arrive<complete_warp_barrier>, {{}, {}, {}, take_members(d, 1)});
+    d.emit(kCollective<complete_warp_barrier>, {{}, {}, {}, take_members(d, 1)});
     return;
   }
   d.take("cta");

@@ -62,7 +62,7 @@ Handler handler_for(Relation relation, Type type) {
     return (type == kF64 ? kFloatRelations<double> : kFloatRelations<float>)[static_cast<size_t>(relation)];
   return by_integer_type(type, [relation](auto t) {
     using T = decltype(t);
-    return relation == Relation::kLess ? Handler{lanewise<less<T>>} : Handler{lanewise<equal<std::make_unsigned_t<T>>>};
+    return relation == Relation::kLess ? lanewise<less<T>> : lanewise<equal<std::make_unsigned_t<T>>>;
   });
 }
 

@@ -153,25 +153,7 @@ void emit(Decoder& d, const Operation& operation) {
                                                                                       : operation.modified_double;
 }
 
-#if defined(__x86_64__)
-// Baseline x86-64 has no fused multiply-add, and a library call for each lane would dominate most kernels.
-template <typename T>
-[[gnu::target("avx2,fma"), gnu::flatten]] const Instruction* fused_natively(Warp& warp, const Instruction& in,
-                                                                            Lanes lanes) {
-  return lanewise<Forms<fused<T>>::plain>(warp, in, lanes);
-}
-#endif
-
-void decode_fused(Decoder& d) {
-  Operation operation = kOperation<fused<float>, fused<double>, fused_for_half>;
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    operation.plain_single = fused_natively<float>;
-    operation.plain_double = fused_natively<double>;
-  }
-#endif
-  emit(d, operation);
-}
+void decode_fused(Decoder& d) { emit(d, kOperation<fused<float>, fused<double>, fused_for_half>); }
 
 void decode_divide(Decoder& d) {
   d.take("full");

@@ -14,8 +14,8 @@ void blend_lanes(T* __restrict to, const T* __restrict from, Lanes lanes) {
 
 }  // namespace
 
-void blend(uint32_t* to, const uint32_t* from, Lanes lanes) { blend_lanes(to, from, lanes); }
-void blend(uint64_t* to, const uint64_t* from, Lanes lanes) { blend_lanes(to, from, lanes); }
+void blend(uint32_t* to, const uint32_t* from, Lanes lanes) { vectorised<blend_lanes<uint32_t>>(to, from, lanes); }
+void blend(uint64_t* to, const uint64_t* from, Lanes lanes) { vectorised<blend_lanes<uint64_t>>(to, from, lanes); }
 
 const Instruction* each_lane(Warp& warp, const Instruction& in, Lanes lanes) {
   const auto [to, a, b, c, d, unused] = in.operands;

@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "emulator/engine/vectors.hpp"
 #include "emulator/engine/warp.hpp"
 
 namespace tiller::emulator {
@@ -71,7 +72,7 @@ struct Source<bool> {
   Lanes values;
 };
 
-template <auto Operation, typename = decltype(Operation)>
+template <auto Operation, typename = decltype(+Operation)>
 struct Lanewise;
 
 template <auto Operation, typename Result, typename... Arguments>
@@ -99,10 +100,13 @@ struct Lanewise<Operation, Result (*)(Arguments...)> {
 };
 
 template <auto Operation>
-const Instruction* lanewise(Warp& warp, const Instruction& in, Lanes lanes) {
+const Instruction* run_lanewise(Warp& warp, const Instruction& in, Lanes lanes) {
   Lanewise<Operation>::run(warp, in, lanes, std::make_index_sequence<Lanewise<Operation>::kArity>());
   return in.next();
 }
+
+template <auto Operation>
+constexpr Handler lanewise = vectorised<run_lanewise<Operation>>;
 
 // Calls the instruction's Scalar once for each active lane.
 const Instruction* each_lane(Warp& warp, const Instruction& in, Lanes lanes);
@@ -122,7 +126,7 @@ Handler by_integer_type(Type type, Pick pick) {
 // For operations whose low bits depend on no higher ones, and so not on the sign either.
 template <auto Narrow, auto Wide>
 Handler by_width(Type type) {
-  return type.bits == 64 ? Handler{lanewise<Wide>} : Handler{lanewise<Narrow>};
+  return type.bits == 64 ? lanewise<Wide> : lanewise<Narrow>;
 }
 
 // A register's bits as the number that they are in an integer type.

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <vector>
 
-#include "emulator/engine/grid.hpp"
 #include "emulator/engine/instructions/families.hpp"
 #include "emulator/engine/instructions/lanewise.hpp"
 #include "emulator/engine/instructions/places.hpp"
@@ -39,17 +38,6 @@ const Instruction* load(Warp& warp, const Instruction& in, Lanes lanes) {
   for (size_t i = 0; i < in.modes.elements; ++i) {
     write_lanes(warp.values<Stored<T>>(in.operands[i]), lanes,
                 [&](unsigned lane) { return read<T>(places.lanes[lane] + i * sizeof(T)); });
-  }
-  return in.next();
-}
-
-// Its bounds were checked when it was decoded.
-template <typename T>
-const Instruction* load_parameter(Warp& warp, const Instruction& in, Lanes lanes) {
-  const std::byte* from = warp.grid().address_space().parameters() + in.offset;
-  for (size_t i = 0; i < in.modes.elements; ++i) {
-    write_lanes(warp.values<Stored<T>>(in.operands[i]), lanes,
-                [value = read<T>(from + i * sizeof(T))](unsigned) { return value; });
   }
   return in.next();
 }
@@ -155,13 +143,19 @@ Transfer decode_transfer(Decoder& d, bool loads) {
 void decode_load(Decoder& d) {
   const Transfer transfer = decode_transfer(d, true);
   const Decoder::Address address = d.address(d.term(1));
-  const int64_t size = transfer.modes.type.bytes() * transfer.modes.elements;
-  const bool is_parameter =
-      address.is_kernel_parameter && address.offset >= 0 &&
-      address.offset <= d.function().parameters.back().offset + d.function().parameters.back().size - size;
+  const Type type = transfer.modes.type;
+  const int64_t size = int64_t{type.bytes()} * transfer.modes.elements;
+  if (address.is_kernel_parameter && type != kPred && address.offset >= 0 &&
+      address.offset <= d.function().parameter_bytes() - size) {
+    for (size_t i = 0; i < transfer.values.size(); ++i) {
+      d.emit(copy_handler(type),
+             {transfer.values[i], d.kernel_parameter(static_cast<uint32_t>(address.offset + i * type.bytes()), type)});
+    }
+    return;
+  }
   const Handler handler = by_size(transfer.modes.type, [&](auto t) -> Handler {
     using T = decltype(t);
-    return is_parameter ? load_parameter<T> : transfer.ordered ? load_ordered<T> : load<T>;
+    return transfer.ordered ? load_ordered<T> : vectorised<load<T>>;
   });
   emit_access(d, handler, transfer.values, address, transfer.modes);
 }
@@ -171,7 +165,7 @@ void decode_store(Decoder& d) {
   if (transfer.modes.space == Space::kConst) d.reject("Instruction 'st' cannot write to constant memory");
   const Handler handler = by_size(transfer.modes.type, [&](auto t) -> Handler {
     using T = std::make_unsigned_t<decltype(t)>;
-    return transfer.ordered ? store_ordered<T> : store<T>;
+    return transfer.ordered ? store_ordered<T> : vectorised<store<T>>;
   });
   emit_access(d, handler, transfer.values, d.address(d.term(0)), transfer.modes);
 }

@@ -50,7 +50,7 @@ void decode_pack(Decoder& d, Type type) {
   for (size_t i = 0; i < parts.size(); ++i) sources[i] = d.source(parts[i], *part);
   Modes modes = modes_of(*part);
   modes.elements = static_cast<uint8_t>(parts.size());
-  d.emit(part->bits == 32 ? Handler{lanewise<join_words>} : each_lane,
+  d.emit(part->bits == 32 ? lanewise<join_words> : each_lane,
          {d.destination(0, type), sources[0], sources[1], sources[2], sources[3]}, modes)
       .scalar = pack;
 }
@@ -103,8 +103,7 @@ void decode_cvta(Decoder& d) {
   const Space space = d.take_space();
   if (d.take_type() != kU64) d.refuse();
   Handler handler = copy_handler(kU64);
-  if (space == Space::kShared)
-    handler = from_generic ? Handler{lanewise<generic_to_shared>} : Handler{lanewise<shared_to_generic>};
+  if (space == Space::kShared) handler = from_generic ? lanewise<generic_to_shared> : lanewise<shared_to_generic>;
   if (space == Space::kLocal && !from_generic) handler = lanewise<local_to_generic>;
   d.emit_as(handler, {kU64, kU64});
 }
@@ -127,7 +126,7 @@ void decode_isspacep(Decoder& d) {
                           : space == Space::kParam ? kParamWindow
                                                    : 0;
   d.expect_operands(2);
-  d.emit(space == Space::kConst ? is_constant : Handler{lanewise<is_in_window>},
+  d.emit(space == Space::kConst ? is_constant : lanewise<is_in_window>,
          {d.destination(0, kPred), d.source(1, kU64), d.constant(window, kU64)});
 }
 

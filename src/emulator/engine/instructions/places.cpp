@@ -8,9 +8,14 @@
 namespace tiller::emulator {
 namespace {
 
+Access access_of(const Instruction& in, Action action) {
+  return {action, in.modes.space, in.modes.type.bytes() * in.modes.elements, in.modes.checked_bytes};
+}
+
 // Nearly always, all lanes fall in one object. Then they can be checked together, with no branch for each.
 template <typename Word>
-bool find_in_one_region(Warp& warp, const Instruction& in, Lanes lanes, Access access, Places& places) {
+bool find_in_one_region(Warp& warp, const Instruction& in, Lanes lanes, Action action, Places& places) {
+  const Access access = access_of(in, action);
   const Word* addresses = warp.values<Word>(in.operands[kAddressOperand]);
   const Word first = addresses[first_lane(lanes)];
   const uint64_t generic = to_generic(uint64_t{first} + in.offset, access.space);
@@ -54,12 +59,12 @@ bool find_in_one_region(Warp& warp, const Instruction& in, Lanes lanes, Access a
 }  // namespace
 
 bool find_places(Warp& warp, const Instruction& in, Lanes lanes, Action action, Places& places) {
-  const Access access = {action, in.modes.space, in.modes.type.bytes() * in.modes.elements, in.modes.checked_bytes};
   const Operand base = in.operands[kAddressOperand];
-  if (base.lane_bytes == 8 ? find_in_one_region<uint64_t>(warp, in, lanes, access, places)
-                           : find_in_one_region<uint32_t>(warp, in, lanes, access, places)) {
+  if (base.lane_bytes == 8 ? vectorised<find_in_one_region<uint64_t>>(warp, in, lanes, action, places)
+                           : vectorised<find_in_one_region<uint32_t>>(warp, in, lanes, action, places)) {
     return true;
   }
+  const Access access = access_of(in, action);
   for (const unsigned lane : Each{lanes}) {
     const uint64_t address = to_generic(warp.get(base, lane) + in.offset, access.space);
     places.lanes[lane] = warp.grid().address_space().locate(warp, in, lane, address, access);
