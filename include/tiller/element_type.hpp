@@ -75,6 +75,9 @@ struct ElementTraits {
     } else if constexpr (std::is_integral_v<T>) {
       // Plain char is i8 everywhere, so that a module built on x86-64 fits a program on Arm.
       return ElementType{std::is_signed_v<T> || std::is_same_v<T, char> ? TypeCode::kInt : TypeCode::kUInt, kBits, 1};
+    } else if constexpr (std::is_same_v<T, __int128_t> || std::is_same_v<T, __uint128_t>) {
+      // Integral only with GNU extensions on, and a parameter's type must not depend on that.
+      return ElementType{std::is_same_v<T, __int128_t> ? TypeCode::kInt : TypeCode::kUInt, kBits, 1};
     } else if constexpr (std::is_floating_point_v<T>) {
       return ElementType{TypeCode::kFloat, kBits, 1};
     } else {
