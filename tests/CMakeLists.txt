@@ -15,6 +15,7 @@ function(tiller_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
 
+add_subdirectory(compiler)
 add_subdirectory(emulator)
 add_subdirectory(module)
 add_subdirectory(capi)

@@ -3,6 +3,7 @@
 //   tiller::compile(runtime, {.path = "scale.cu", .kernels = {"scale<float>"}, .targets = {device.target()}})
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 #include "tiller/list.hpp"
@@ -43,11 +44,14 @@ struct CompileOptions {
   List<std::string_view> include_dirs = {};
   List<std::string_view> defines = {};  // "NAME" or "NAME=VALUE".
   List<std::string_view> options = {};  // Passed to NVRTC as they are.
-  int cpp_standard = 17;
-  bool line_info = true;  // Lets faults and profilers name source lines. It does not change the code.
+  int cpp_standard = 17;                // 14 or later.
+  bool line_info = true;                // Lets faults and profilers name source lines. It does not change the code.
   bool cache = true;
   // By default $TILLER_CACHE_DIR, and then the folder "tiller" in the user's cache folder.
   std::string_view cache_dir = {};
+  // The most bytes that the cache keeps. By default $TILLER_CACHE_LIMIT, such as "500M" or "0" for no cache, then 1
+  // GiB.
+  uint64_t cache_limit = 0;
   CompileReport* report = nullptr;
 };
 

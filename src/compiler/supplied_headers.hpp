@@ -1,0 +1,16 @@
+// The headers that every compile has: tiller/device.cuh, the probe, and the standard ones that NVRTC lacks.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "tiller/compile.hpp"
+
+namespace tiller::detail {
+
+inline constexpr std::string_view kProbeHeader = "__tiller_probe.cuh";
+
+// Names and texts end in a NUL.
+std::span<const Header> supplied_headers();
+
+}  // namespace tiller::detail
