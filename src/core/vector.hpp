@@ -63,12 +63,14 @@ class Vector {
   [[nodiscard]] Result<void> resize(size_t count) {
     TILLER_TRY(reserve(count));
     truncate(count);
-    for (size_t i = size_; i < count; ++i) new (data_ + i) T();
+    // Through locals: a store to a char might change the members, which would keep this from becoming a memset.
+    for (T *item = data_ + size_, *end = data_ + count; item != end; ++item) new (item) T();
     size_ = count;
     return {};
   }
 
   void truncate(size_t count) {
+    if constexpr (std::is_trivially_destructible_v<T>) size_ = std::min(size_, count);
     while (size_ > count) data_[--size_].~T();
   }
   void clear() { truncate(0); }
