@@ -61,6 +61,7 @@ class GraphBuilder : public detail::Handle {
   //   kArgumentNotFound     too few arguments
   //   kInvalidArgument      too many; an argument that has another type already; an extent that it does not have
   //   kArgumentOutOfRange   a shape that no device can run; too many launches
+  //   kNotSupported         a cooperative or cluster launch
   [[nodiscard]] Result<void> add_step(const GraphStep& step, Site site = Site::here()) const;
 
   // The steps added between these two run `times` times over. Repeats do not nest, and are not empty: both mistakes

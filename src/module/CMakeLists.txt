@@ -19,7 +19,6 @@ target_include_directories(tiller SYSTEM PRIVATE "${generated}" "${flatbuffers_i
 
 set(sources
   cubin.cpp
-  decode.cpp
   encode.cpp
   envelope.cpp
   fatbin.cpp
@@ -32,8 +31,7 @@ set(sources
   ptx.cpp
   select.cpp
   signature.cpp
-  target.cpp
-  verify.cpp)
-target_sources(tiller PRIVATE ${sources} hash.cpp)
-# Opening a module spends its time in the checksum. The rest is mostly error paths, which -O3 makes far larger.
+  target.cpp)
+target_sources(tiller PRIVATE ${sources} decode.cpp hash.cpp verify.cpp)
+# Those three take the time in opening a module. The rest is mostly error paths, which -O3 makes far larger.
 set_source_files_properties(${sources} TARGET_DIRECTORY tiller PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)

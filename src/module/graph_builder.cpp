@@ -72,6 +72,8 @@ Result<void> append_step(BuilderState& state, const GraphStep& step) {
   TILLER_ENSURE(!step.arguments.too_long() && !step.cover.too_long(), Code::kArgumentOutOfRange,
                 "a braced list holds at most {} items; pass a longer one in an array or a vector",
                 List<std::string_view>::kMaxBraced);
+  TILLER_ENSURE(!step.shape.cooperative && step.shape.cluster == Dim3(1), Code::kNotSupported,
+                "only a graph from Stream::end_capture can hold a cooperative or cluster launch");
   TILLER_TRY_ASSIGN(const Signature* kernel, state.module.kernel(step.kernel));
   const uint64_t launches = state.launches + (state.open_repeat ? state.open_repeat->times : 1);
   TILLER_TRY(check_launch_total(launches));

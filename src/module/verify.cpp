@@ -1,6 +1,6 @@
 #include "module/verify.hpp"
 
-#include <bit>
+#include <algorithm>
 
 #include "core/errors.hpp"
 #include "module/envelope.hpp"
@@ -67,9 +67,12 @@ Result<void> check_image(const ImageInfo& image) {
   return fail(kBad, "its kind, {}, is unknown", image.kind);
 }
 
+// std::has_single_bit is a call into libgcc on plain x86-64.
+constexpr bool is_power_of_two(uint32_t number) { return number != 0 && (number & (number - 1)) == 0; }
+
 bool is_element(ElementType type) {
   if (type.code == TypeCode::kOpaque) return type.bits == 8;
-  return type.code <= TypeCode::kBool && type.bits >= 8 && std::has_single_bit(type.bits) && type.lanes > 0;
+  return type.code <= TypeCode::kBool && type.bits >= 8 && is_power_of_two(type.bits) && type.lanes > 0;
 }
 
 // The size that a parameter's kind implies.
@@ -96,7 +99,7 @@ Result<void> check_parameter(const Parameter& parameter) {
   TILLER_ENSURE(size >= 1 && size <= kMaxParameterBytes, kBad, "its size is {} bytes", size);
   TILLER_ENSURE(size == size_of(parameter), kBad, "its size is {} bytes, but {} takes {}", size, parameter,
                 size_of(parameter));
-  TILLER_ENSURE(alignment == 0 || (std::has_single_bit(alignment) && (size & (alignment - 1)) == 0), kBad,
+  TILLER_ENSURE(alignment == 0 || (is_power_of_two(alignment) && (size & (alignment - 1)) == 0), kBad,
                 "its alignment, {}, does not fit its size, {}", alignment, size);
   return {};
 }

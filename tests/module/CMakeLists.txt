@@ -1,5 +1,6 @@
 tiller_add_test(module_test
   SOURCES
+    device_test.cpp
     file_test.cpp
     graph_builder_test.cpp
     image_test.cpp
@@ -7,3 +8,4 @@ tiller_add_test(module_test
     select_test.cpp
     verify_test.cpp
   LIBRARIES tiller::testing)
+add_dependencies(module_test tiller_emulator)

@@ -28,7 +28,7 @@ TEST_F(Builder, AddsAGraphToACopyOfTheModule) {
   ASSERT_OK(builder_.add_step(blur("a", "b")));
   ASSERT_OK(builder_.add_step(blur("b", "c")));
   ASSERT_OK(builder_.end_repeat());
-  ASSERT_OK(builder_.add_step(scale({}, {.grid = 2, .block = 32, .cluster = 2, .cooperative = true})));
+  ASSERT_OK(builder_.add_step(scale({}, {.grid = 2, .block = 32})));
   ASSIGN(const Module built, builder_.finish());
 
   EXPECT_EQ(module_.graphs().size(), 1U);
@@ -49,8 +49,8 @@ TEST_F(Builder, AddsAGraphToACopyOfTheModule) {
   EXPECT_EQ(graph->steps[2].kernel, 1U);
   EXPECT_EQ(graph->steps[2].shape.unit, GridUnit::kThreads);
   EXPECT_EQ(graph->steps[2].arguments[0], 4U);
-  EXPECT_EQ(graph->steps[3].shape.cluster, Dim3(2));
-  EXPECT_TRUE(graph->steps[3].shape.cooperative);
+  EXPECT_EQ(graph->steps[3].shape.grid, Dim3(2));
+  EXPECT_EQ(graph->steps[3].shape.unit, GridUnit::kBlocks);
   ASSERT_EQ(graph->repeats.size(), 1U);
   const auto [first, count, times] = graph->repeats[0];
   EXPECT_THAT((std::vector{first, count, times}), ElementsAre(1, 2, 7));
@@ -95,7 +95,8 @@ TEST_F(Builder, AMistakeNamesItsStepAndChangesNothing) {
   expect(scale({"n"}, {.block = {32, 33}}), Code::kArgumentOutOfRange, "1056 threads");
   expect(scale({"n"}, {.block = {1, 0}}), Code::kArgumentOutOfRange, "the block is (1,0,1)");
   expect(scale({"n"}, {.shared_bytes = 1ULL << 32}), Code::kArgumentOutOfRange, "4 GiB of shared memory");
-  expect(scale({"n"}, {.cluster = 0}), Code::kArgumentOutOfRange, "the cluster");
+  expect(scale({"n"}, {.cluster = 2}), Code::kNotSupported, "cluster launch");
+  expect(scale({"n"}, {.cooperative = true}), Code::kNotSupported, "cooperative");
   expect({"blur", {"a", "a", "a", "a", "a", "a", "a", "a", "a", "a", "a", "a", "a", "a", "a", "a", "a"}},
          Code::kArgumentOutOfRange, "braced list");
 

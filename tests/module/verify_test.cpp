@@ -115,6 +115,7 @@ TEST(Verify, NamesABadGraph) {
       {[](Sample& s) { s.steps[1].cover = s.cover; }, "does not count threads"},
       {[](Sample& s) { s.steps[1].shape.unit = GridUnit{2}; }, "unit, 2,"},
       {[](Sample& s) { s.steps[1].shape.grid.z = 0; }, "the grid is (2,3,0)"},
+      {[](Sample& s) { s.steps[1].shape.cluster = 0; }, "the cluster is (0,1,1)"},
       {[](Sample& s) { s.repeats[0].times = 0; }, "repeat 0: it runs 2 steps, 0 times"},
       {[](Sample& s) { s.repeats[0].first = UINT32_MAX; }, "do not lie within [0, 2)"},
       {[](Sample& s) {

@@ -1,0 +1,142 @@
+// Images from nvcc, on a device.
+#include <array>
+
+#include "module/samples.hpp"
+#include "tiller/device.hpp"
+#include "tiller/graph_builder.hpp"
+
+namespace tiller::test {
+namespace {
+
+// As in images.cu.
+struct Pair {
+  double first;
+  char second;
+};
+
+class OnDevice : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    ASSIGN(device_, make_runtime().device(0));
+    ASSIGN(stream_, device_.create_stream());
+    if (device_.target().driver_version < 13000) GTEST_SKIP() << "the stored images need a driver for CUDA 13.0";
+  }
+
+  Result<LoadedModule> load(std::string_view image) const {
+    return Module::from_image(as_bytes(image)).and_then([&](const Module& module) { return device_.load(module); });
+  }
+
+  Device device_;
+  Stream stream_;
+};
+
+class NvccImage : public OnDevice, public ::testing::WithParamInterface<std::string_view> {
+ protected:
+  void SetUp() override {
+    OnDevice::SetUp();
+    if (IsSkipped() || HasFailure()) return;
+    const bool portable = GetParam() == "images.ptx" || GetParam() == "plain.fatbin";
+    if (!portable && on_emulator()) GTEST_SKIP() << "the emulator runs neither cubins nor compressed PTX";
+    if (!portable && device_.target().sm != 90) GTEST_SKIP() << "this image is for sm_90";
+    ASSIGN(loaded_, load(stored(GetParam())));
+  }
+
+  LoadedModule loaded_;
+};
+
+INSTANTIATE_TEST_SUITE_P(Stored, NvccImage,
+                         ::testing::Values("images.ptx", "plain.fatbin", "default.fatbin", "sm_90a.cubin",
+                                           "cuda12.cubin"));
+
+TEST_P(NvccImage, RunsAKernelFoundByItsPlainName) {
+  ASSIGN(const Kernel scale, loaded_.kernel("scale<float, 3>"));
+  std::array<float, 3> values = {1, 2, 3};
+  ASSIGN(const auto buffer, stream_.upload(values));
+  ASSERT_OK(stream_.launch(scale, {.block = 3}, 2.0F, buffer));
+  ASSERT_OK(stream_.download(buffer, values));
+  EXPECT_THAT(values, ElementsAre(5, 7, 9));
+}
+
+TEST_P(NvccImage, ChecksTheCountAndSizesOfArguments) {
+  ASSIGN(const Kernel scale, loaded_.kernel("scale<float, 3>"));
+  ASSIGN(const auto buffer, device_.allocate<float>(1));
+  EXPECT_THAT(stream_.launch(scale, {.block = 1}, 2.0F), FailsWith(Code::kArgumentNotFound));
+  EXPECT_THAT(stream_.launch(scale, {.block = 1}, 2.0F, buffer, 1), FailsWith(Code::kInvalidArgument));
+  EXPECT_THAT(stream_.launch(scale, {.block = 1}, 2.0, buffer),
+              FailsWith(Code::kInvalidArgument, HasSubstr("4 bytes")));
+  EXPECT_THAT(stream_.launch(scale, {.block = 1}, buffer, buffer), FailsWith(Code::kInvalidArgument));
+  EXPECT_THAT(stream_.launch(scale, {.block = 1}, 2.0F, 1), FailsWith(Code::kInvalidArgument, HasSubstr("8 bytes")));
+}
+
+TEST_P(NvccImage, ReadsAndWritesGlobalsByName) {
+  ASSIGN(const auto weights, loaded_.global<float>("weights"));
+  std::array<float, 4> values = {};
+  ASSERT_OK(stream_.download(weights, values));
+  EXPECT_THAT(values, ElementsAre(1, 2, 3, 4));
+
+  ASSERT_OK(stream_.upload(std::array<float, 4>{10, 20, 30, 40}, weights));
+  ASSIGN(const auto out, stream_.upload(values));
+  ASSERT_OK(stream_.launch(must(loaded_.kernel("app::weigh")), {.block = 4}, out, Pair{0.5, 1}, char{3}));
+  ASSERT_OK(stream_.download(out, values));
+  EXPECT_THAT(values, ElementsAre(6, 11, 16, 4));
+
+  EXPECT_EQ(must(loaded_.global<short>("app::history")).size(), 5U);
+  EXPECT_THAT(loaded_.global<int>("app::history"), FailsWith(Code::kInvalidArgument, HasSubstr("10 bytes")));
+  EXPECT_THAT(stream_.upload(std::array<float, 5>{}, weights), FailsWith(Code::kInvalidArgument));
+  EXPECT_THAT(loaded_.global<int>("countre"), FailsWith(Code::kNameNotFound, HasSubstr("did you mean 'counter'")));
+}
+
+TEST_P(NvccImage, RunsAGraphThatWasAddedToIt) {
+  ASSIGN(const GraphBuilder builder, GraphBuilder::create(loaded_.module(), "count"));
+  ASSERT_OK(builder.begin_repeat(3));
+  ASSERT_OK(builder.add_step({.kernel = "tick", .shape = {.grid = 2, .block = 5}}));
+  ASSERT_OK(builder.end_repeat());
+  ASSERT_OK(builder.add_step({.kernel = "_Z3addi", .arguments = {"amount"}, .shape = {.block = 1}}));
+  ASSIGN(const LoadedModule loaded, device_.load(must(builder.finish())));
+  ASSIGN(const Graph graph, loaded.graph("count"));
+
+  ASSERT_OK(stream_.launch(graph, {{"amount", 100}}));
+  std::array<int, 1> counter = {};
+  ASSERT_OK(stream_.download(must(loaded.global<int>("counter")), counter));
+  EXPECT_EQ(counter[0], 130);
+}
+
+TEST_F(OnDevice, UnterminatedPtxThatEndsAtAGuardPageLoads) {
+  const std::string ptx = stored("images.ptx");
+  Guarded guarded(ptx.size());
+  EXPECT_OK(load(as_text(guarded.hold(ptx))));
+}
+
+TEST_F(OnDevice, PtxThatIsTooNewNamesBothVersions) {
+  const int driver = device_.target().driver_version;
+  const std::string found = std::to_string(driver / 1000) + "." + std::to_string(driver % 1000 / 10);
+  EXPECT_THAT(load(".version 30.1 .target sm_75 .address_size 64"),
+              FailsWith(Code::kIncompatibleModule, AllOf(HasSubstr("CUDA 34.1"), HasSubstr("is for " + found))));
+}
+
+TEST_F(OnDevice, ACubinForAnotherGpuListsBothSides) {
+  const bool blackwell = device_.target().sm / 10 == 10;
+  const std::string other = blackwell ? "sm_90a" : "sm_100f";
+  EXPECT_THAT(load(stored(other + ".cubin")),
+              FailsWith(Code::kIncompatibleModule, AllOf(HasSubstr("a cubin for " + other),
+                                                         HasSubstr("sm_" + std::to_string(device_.target().sm)))));
+}
+
+TEST_F(OnDevice, PtxThatTheJitRejectsCarriesItsLog) {
+  const auto loaded = load(std::string(kPtx) + ".visible .entry k() {\n  mov.u32 %undeclared, 1;\n  ret;\n}\n");
+  ASSERT_THAT(loaded, FailsWith(Code::kCorruptedData, HasSubstr("line 5")));
+  EXPECT_THAT(std::string(loaded.error().log()), HasSubstr("undeclared"));
+}
+
+TEST_F(OnDevice, ADamagedImageNeverReachesTheDriver) {
+  const std::string fatbin = stored("plain.fatbin");
+  ASSIGN(const auto counted, testing::inject({.point = Point::kDriver, .function = "cuModuleLoadDataEx", .nth = 0}));
+  for (size_t size = 0; size < fatbin.size(); ++size)
+    ASSERT_THAT(load({fatbin.data(), size}), FailsWith(Code::kCorruptedData));
+  EXPECT_EQ(counted.calls(), 0U);
+  EXPECT_OK(load(fatbin));
+  EXPECT_EQ(counted.calls(), 1U);
+}
+
+}  // namespace
+}  // namespace tiller::test
