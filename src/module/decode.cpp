@@ -1,113 +1,96 @@
-#include <cstring>
-
 #include "module/codec.hpp"
 #include "module/schema.hpp"
 
 namespace tiller::detail {
 namespace {
 
-// Each read() fills one view from one entry of a FlatBuffer that has passed the verifier.
+// Each read() makes a view from an entry of a FlatBuffer that has passed the verifier. After a failure, lists come
+// back empty, so only the last step needs to look for one.
 class Decoder {
  public:
-  Decoder(size_t file_size, Arena& arena) : unread_(file_size), arena_(arena) {}
+  Decoder(size_t file_size, Arena& arena) : unread_(static_cast<int64_t>(file_size)), arena_(arena) {}
 
-  Result<void> read(const schema::Module* from, ModuleContents& to) {
-    to.key = {from->key_low(), from->key_high()};
-    TILLER_TRY(read(from->images(), to.images));
-    TILLER_TRY(read(from->kernels(), to.kernels));
-    TILLER_TRY(read(from->globals(), to.globals));
-    TILLER_TRY(read(from->graphs(), to.graphs));
-    return read(from->log(), to.log);
+  Result<ModuleContents> read_module(const schema::Module* from) {
+    const ModuleContents contents = {.images = read_all<ImageInfo>(from->images()),
+                                     .kernels = read_all<Signature>(from->kernels()),
+                                     .globals = read_all<GlobalInfo>(from->globals()),
+                                     .graphs = read_all<GraphInfo>(from->graphs()),
+                                     .log = read(from->log()),
+                                     .key = {from->key_low(), from->key_high()}};
+    if (out_of_memory_) return fail(out_of_host_memory());
+    TILLER_ENSURE(unread_ >= 0, Code::kCorruptedData, "the module's entries overlap");
+    return contents;
   }
 
  private:
-  // Entries that shared their bytes would let a small file ask for any amount of memory and time.
-  Result<void> consume(size_t bytes) {
-    TILLER_ENSURE(bytes <= unread_, Code::kCorruptedData, "the module's entries overlap");
-    unread_ -= bytes;
-    return {};
+  template <class Item, class Stored>
+  std::span<const Item> read_all(const flat::Vector<Stored>* from) {
+    unread_ -= int64_t{from->size()} * int64_t{sizeof(uint32_t)};  // No item takes less.
+    if (unread_ < 0 || out_of_memory_) return {};
+    const Result<std::span<Item>> items = arena_.array<Item>(from->size());
+    out_of_memory_ = !items;
+    if (!items) return {};
+    for (uint32_t i = 0; i < items->size(); ++i) (*items)[i] = read(from->Get(i));
+    return *items;
   }
 
-  Result<void> read(const flat::String* from, std::string_view& to) {
-    to = {from->c_str(), from->size()};
-    return consume(to.size());
+  std::string_view read(const flat::String* from) {
+    unread_ -= from->size();
+    return {from->c_str(), from->size()};
   }
 
-  template <class Stored, class Item>
-  Result<void> read(const flat::Vector<Stored>* from, std::span<const Item>& to) {
-    TILLER_TRY(consume(from->size() * sizeof(uint32_t)));  // No item takes less.
-    TILLER_TRY_ASSIGN(const std::span<Item> items, arena_.array<Item>(from->size()));
-    for (uint32_t i = 0; i < items.size(); ++i) {
-      if constexpr (std::is_void_v<decltype(read(from->Get(i), items[i]))>) {
-        read(from->Get(i), items[i]);
-      } else {
-        TILLER_TRY(read(from->Get(i), items[i]));
-      }
-    }
-    to = items;
-    return {};
+  static uint32_t read(uint32_t from) { return from; }
+  static Dim3 read(const schema::Dim3* from) { return {from->x(), from->y(), from->z()}; }
+  static ExtentRef read(const schema::Extent* from) { return {from->argument(), from->axis()}; }
+  static GraphRepeatInfo read(const schema::Repeat* from) { return {from->first(), from->count(), from->times()}; }
+
+  static Parameter read(const schema::Parameter* from) {
+    return {.kind = static_cast<ParameterKind>(from->kind()),
+            .rank = from->rank(),
+            .writable = from->writable() != 0,
+            .element = {static_cast<TypeCode>(from->element_code()), from->element_bits(), from->element_lanes()},
+            .size = from->size(),
+            .alignment = from->alignment()};
   }
 
-  static void read(uint32_t from, uint32_t& to) { to = from; }
-  static void read(const schema::Dim3* from, Dim3& to) { to = {from->x(), from->y(), from->z()}; }
-  static void read(const schema::Extent* from, ExtentRef& to) { to = {from->argument(), from->axis()}; }
-  static void read(const schema::Repeat* from, GraphRepeatInfo& to) {
-    to = {from->first(), from->count(), from->times()};
+  ImageInfo read(const schema::Image* from) {
+    unread_ -= from->bytes()->size();
+    return {.kind = static_cast<ImageKind>(from->kind()),
+            .target = {from->sm(), static_cast<char>(from->suffix()), from->driver_version()},
+            .bytes = std::as_bytes(std::span(from->bytes()->data(), from->bytes()->size()))};
   }
 
-  static void read(const schema::Parameter* from, Parameter& to) {
-    to = {.kind = static_cast<ParameterKind>(from->kind()),
-          .rank = from->rank(),
-          .writable = from->writable() != 0,
-          .element = {static_cast<TypeCode>(from->element_code()), from->element_bits(), from->element_lanes()},
-          .size = from->size(),
-          .alignment = from->alignment()};
+  Signature read(const schema::Kernel* from) {
+    return {read(from->name()), read(from->symbol()), read_all<Parameter>(from->parameters())};
   }
 
-  Result<void> read(const schema::Image* from, ImageInfo& to) {
-    to = {.kind = static_cast<ImageKind>(from->kind()),
-          .target = {from->sm(), static_cast<char>(from->suffix()), from->driver_version()},
-          .bytes = std::as_bytes(std::span(from->bytes()->data(), from->bytes()->size()))};
-    return consume(to.bytes.size());
+  GlobalInfo read(const schema::Global* from) { return {read(from->name()), read(from->symbol()), from->size()}; }
+
+  GraphArgumentInfo read(const schema::Argument* from) { return {read(from->name()), read(from->type())}; }
+
+  GraphStepInfo read(const schema::Step* from) {
+    return {.kernel = from->kernel(),
+            .shape = {.grid = read(from->grid()),
+                      .block = read(from->block()),
+                      .shared_bytes = from->shared_bytes(),
+                      .unit = static_cast<GridUnit>(from->unit()),
+                      .cluster = read(from->cluster()),
+                      .cooperative = from->cooperative() != 0},
+            .cover = read_all<ExtentRef>(from->cover()),
+            .arguments = read_all<uint32_t>(from->arguments())};
   }
 
-  Result<void> read(const schema::Kernel* from, Signature& to) {
-    TILLER_TRY(read(from->name(), to.name));
-    TILLER_TRY(read(from->symbol(), to.symbol));
-    return read(from->parameters(), to.parameters);
+  GraphInfo read(const schema::Graph* from) {
+    return {.name = read(from->name()),
+            .arguments = read_all<GraphArgumentInfo>(from->arguments()),
+            .steps = read_all<GraphStepInfo>(from->steps()),
+            .repeats = read_all<GraphRepeatInfo>(from->repeats())};
   }
 
-  Result<void> read(const schema::Global* from, GlobalInfo& to) {
-    to.size = from->size();
-    TILLER_TRY(read(from->name(), to.name));
-    return read(from->symbol(), to.symbol);
-  }
-
-  Result<void> read(const schema::Argument* from, GraphArgumentInfo& to) {
-    read(from->type(), to.type);
-    return read(from->name(), to.name);
-  }
-
-  Result<void> read(const schema::Step* from, GraphStepInfo& to) {
-    to.kernel = from->kernel();
-    read(from->grid(), to.shape.grid);
-    read(from->block(), to.shape.block);
-    read(from->cluster(), to.shape.cluster);
-    to.shape.shared_bytes = from->shared_bytes();
-    to.shape.unit = static_cast<GridUnit>(from->unit());
-    to.shape.cooperative = from->cooperative() != 0;
-    TILLER_TRY(read(from->cover(), to.cover));
-    return read(from->arguments(), to.arguments);
-  }
-
-  Result<void> read(const schema::Graph* from, GraphInfo& to) {
-    TILLER_TRY(read(from->name(), to.name));
-    TILLER_TRY(read(from->arguments(), to.arguments));
-    TILLER_TRY(read(from->steps(), to.steps));
-    return read(from->repeats(), to.repeats);
-  }
-
-  size_t unread_;
+  // The file's bytes that no entry has claimed. Entries that shared theirs would let a small file ask for any amount
+  // of memory and time.
+  int64_t unread_;
+  bool out_of_memory_ = false;
   Arena& arena_;
 };
 
@@ -119,9 +102,7 @@ Result<ModuleContents> decode(std::span<const std::byte> file, Arena& arena) {
   flat::Verifier verifier(reinterpret_cast<const uint8_t*>(file.data()), file.size(), kMaxDepth, max_tables);
   TILLER_ENSURE(schema::VerifyModuleBuffer(verifier), Code::kCorruptedData,
                 "the module is malformed: one of its tables is incomplete, or points outside the file");
-  ModuleContents contents;
-  TILLER_TRY(Decoder(file.size(), arena).read(schema::GetModule(file.data()), contents));
-  return contents;
+  return Decoder(file.size(), arena).read_module(schema::GetModule(file.data()));
 }
 
 }  // namespace tiller::detail
