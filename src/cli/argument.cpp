@@ -1,0 +1,157 @@
+#include "argument.hpp"
+
+#include <charconv>
+
+#include "errors.hpp"
+#include "npy.hpp"
+#include "number.hpp"
+#include "text.hpp"
+
+namespace tiller::cli {
+namespace {
+
+constexpr std::string_view kZeros = "zeros:";
+
+bool is_opaque(ElementType type) { return type.code == TypeCode::kOpaque; }
+
+// How an element appears on the host: a vector is its lanes, and anything else is itself.
+ElementType lane_of(ElementType type) { return is_opaque(type) ? type : ElementType{type.code, type.bits, 1}; }
+
+// Whether one element of a file is one element of the kernel's.
+bool stands_for(ElementType given, ElementType wanted) {
+  if (given == wanted) return true;
+  if (given.size() != wanted.size()) return false;
+  if (given.code == TypeCode::kComplex && wanted.code == TypeCode::kFloat) return wanted.lanes == 2;
+  // Only a struct's size is known, and a type that NumPy lacks can come only as raw bytes.
+  return is_opaque(wanted) || (is_opaque(given) && numpy_name(lane_of(wanted)).empty());
+}
+
+Error mismatch(const std::string& path, const HostArray& array, const Parameter& parameter) {
+  const Error error =
+      problem(Code::kInvalidArgument, "{} holds {}, but the kernel takes {}", path, type_and_shape(array), parameter);
+  const ElementType wanted = parameter.element;
+  const ElementType lane = lane_of(wanted);
+  if (is_opaque(wanted)) return error.with(hint("each element, or the last axis, must take {} bytes", wanted.size()));
+  if (array.type == lane)
+    return error.with(hint("the last axis holds the lanes, so its extent must be {}", wanted.lanes));
+  if (numpy_name(lane).empty()) return error.with(hint("NumPy lacks {}: save raw bytes, as 'V{}'", lane, lane.size()));
+  return error.with(hint("save it with array.astype(np.{})", numpy_name(lane)));
+}
+
+// The extents in the kernel's elements: the file's own, or all but the last where that axis makes up one element.
+Result<Shape> extents_of(const std::string& path, const HostArray& array, const Parameter& parameter) {
+  const ElementType wanted = parameter.element;
+  const bool last_axis_fits = !array.shape.empty() && array.shape.back() * array.type.size() == wanted.size();
+  if (stands_for(array.type, wanted)) return array.shape;
+  if (last_axis_fits && stands_for(array.type, is_opaque(wanted) ? array.type : lane_of(wanted))) {
+    return Shape(array.shape.begin(), array.shape.end() - 1);
+  }
+  return fail(mismatch(path, array, parameter));
+}
+
+Result<Shape> parse_zeros(std::string_view text) {
+  Shape shape;
+  for (const std::string_view piece : split(text.substr(kZeros.size()), 'x')) {
+    int64_t extent = 0;
+    const auto [end, error] = std::from_chars(piece.data(), piece.data() + piece.size(), extent);
+    if (error == std::errc::result_out_of_range || shape.size() == kMaxAxes) {
+      return fail(problem(Code::kArgumentOutOfRange, "{} is too large", text));
+    }
+    if (error != std::errc{} || end != piece.data() + piece.size() || extent < 0) {
+      return fail(problem(Code::kInvalidArgument, "'{}' is not a shape such as zeros:100 or zeros:3x4", text));
+    }
+    shape.push_back(extent);
+  }
+  return shape;
+}
+
+// A pointer takes any shape, so it is given the flat buffer.
+Result<View> view_of(const AnyBuffer& buffer, const Shape& extents, const Parameter& parameter) {
+  if (parameter.kind == ParameterKind::kPointer || extents.empty()) return View(buffer);
+  return buffer.view(extents, kNoSite);
+}
+
+Result<RunArgument> prepare_zeros(std::string_view text, const Parameter& parameter, const Device& device,
+                                  const Stream& stream) {
+  TILLER_TRY_ASSIGN(const Shape extents, parse_zeros(text));
+  const ElementType element = parameter.element.size() > 0 ? parameter.element : kElementType<uint8_t>;
+  HostArray host{lane_of(element), extents, {}};
+  if (host.type != element) host.shape.push_back(element.lanes);
+
+  TILLER_TRY_ASSIGN(const size_t size, size_bytes(host));
+  TILLER_TRY_ASSIGN(const AnyBuffer buffer, device.allocate(element, size / element.size(), Memory::kDevice, kNoSite));
+  TILLER_TRY_ASSIGN(const auto bytes, buffer.reinterpret(kElementType<uint8_t>, kNoSite));
+  TILLER_TRY(stream.fill(bytes, uint8_t{0}, kNoSite));
+  TILLER_TRY_ASSIGN(const View view, view_of(buffer, extents, parameter));
+  return RunArgument{parameter, std::move(host), view};
+}
+
+Result<RunArgument> prepare_file(const std::string& path, Parameter parameter, const Stream& stream) {
+  if (parse_number(path, kElementType<double>)) {
+    return fail(problem(Code::kInvalidArgument, "{} is a number, but the kernel takes {}", path, parameter)
+                    .with(hint("give a .npy file, or zeros:N")));
+  }
+  TILLER_TRY_ASSIGN(HostArray host, read_npy(path));
+  if (parameter.element.size() == 0) parameter.element = host.type;  // A void* takes anything.
+  TILLER_TRY_ASSIGN(const Shape extents, extents_of(path, host, parameter));
+
+  const std::string bytes = std::exchange(host.bytes, {});
+  const size_t count = bytes.size() / parameter.element.size();
+  TILLER_TRY_ASSIGN(const AnyBuffer buffer, stream.upload(parameter.element, bytes.data(), count, {}, kNoSite));
+  TILLER_TRY_ASSIGN(const View view, view_of(buffer, extents, parameter));
+  return RunArgument{parameter, std::move(host), view};
+}
+
+Result<std::string> read_value(const std::string& text, const Parameter& parameter) {
+  const bool is_struct = parameter.kind == ParameterKind::kStruct;
+  if (text.starts_with(kZeros)) {
+    return fail(problem(Code::kInvalidArgument, "{} is an array, but the kernel takes {}", text, parameter));
+  }
+  if (!text.ends_with(".npy")) {
+    if (!is_struct) return parse_number(text, parameter.element);
+    return fail(problem(Code::kInvalidArgument, "'{}' cannot be read as a {}", text, parameter)
+                    .with(hint("give a .npy file that holds the struct's bytes")));
+  }
+  TILLER_TRY_ASSIGN(const HostArray host, read_npy(text));
+  if (host.bytes.size() != parameter.size) {
+    return fail(problem(Code::kInvalidArgument, "{} holds {}, but the kernel takes a single {}", text,
+                        type_and_shape(host), parameter));
+  }
+  if (!is_struct) TILLER_TRY(extents_of(text, host, parameter));
+  return host.bytes;
+}
+
+}  // namespace
+
+Argument RunArgument::argument() const {
+  if (view) return *view;
+  if (parameter.kind == ParameterKind::kStruct) return Argument::bytes(host.bytes.data(), host.bytes.size(), 0);
+  return Argument::scalar(parameter.element, host.bytes.data());
+}
+
+Result<RunArgument> prepare_argument(const std::string& text, const Parameter& parameter, const Device& device,
+                                     const Stream& stream) {
+  switch (parameter.kind) {
+    case ParameterKind::kPointer:
+    case ParameterKind::kArray:
+      if (text.starts_with(kZeros)) return prepare_zeros(text, parameter, device, stream);
+      return prepare_file(text, parameter, stream);
+    case ParameterKind::kScalar:
+    case ParameterKind::kStruct: {
+      TILLER_TRY_ASSIGN(std::string bytes, read_value(text, parameter));
+      return RunArgument{parameter, {parameter.element, {}, std::move(bytes)}, std::nullopt};
+    }
+    default:
+      return fail(problem(Code::kNotSupported, "this module came from nvcc, and does not know its parameters' types")
+                      .with(hint("run the .cu file, or a module from `tiller build`")));
+  }
+}
+
+Result<HostArray> download(const RunArgument& array, const Stream& stream) {
+  const AnyBuffer& buffer = array.view->buffer();
+  HostArray host{array.host.type, array.host.shape, std::string(buffer.size_bytes(), '\0')};
+  TILLER_TRY(stream.download(buffer, buffer.element_type(), host.bytes.data(), buffer.size(), {}, kNoSite));
+  return host;
+}
+
+}  // namespace tiller::cli

@@ -1,0 +1,28 @@
+// Turns one ARG of `tiller run` into what its parameter takes.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "host_array.hpp"
+#include "tiller/device.hpp"
+
+namespace tiller::cli {
+
+struct RunArgument {
+  // For the launch. It borrows this object.
+  Argument argument() const;
+
+  Parameter parameter;
+  HostArray host;            // The bytes of a value; or an array's type and shape, as they are printed and saved.
+  std::optional<View> view;  // An array's elements on the device.
+};
+
+// Reads a number, a .npy file or "zeros:SHAPE", and puts an array on the device.
+Result<RunArgument> prepare_argument(const std::string& text, const Parameter& parameter, const Device& device,
+                                     const Stream& stream);
+
+// An array as it now is on the device.
+Result<HostArray> download(const RunArgument& array, const Stream& stream);
+
+}  // namespace tiller::cli

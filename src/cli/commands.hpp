@@ -1,0 +1,49 @@
+// The subcommands, one to a file, and what the command line gives each.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "source.hpp"
+#include "tiller/launch_shape.hpp"
+#include "tiller/result.hpp"
+
+namespace tiller::cli {
+
+struct RunOptions {
+  Source source;  // Its path may be a module's.
+  std::string kernel;
+  LaunchShape shape;
+  int device = 0;
+  std::string out;  // A folder, or empty.
+  std::vector<std::string> arguments;
+};
+
+struct CheckOptions {
+  Source source;
+  std::vector<std::string> archs;
+  bool json = false;
+};
+
+struct BuildOptions {
+  Source source;
+  std::vector<std::string> archs;
+  int driver_version = 0;  // As Target has it, or 0 for any.
+  std::string output;
+  std::string depfile;
+};
+
+struct InspectOptions {
+  std::string path;
+  bool json = false;
+};
+
+Result<void> run(const RunOptions& options);
+Result<void> check(const CheckOptions& options);
+Result<void> build(const BuildOptions& options);
+Result<void> inspect(const InspectOptions& options);
+Result<void> explain(const std::string& code);
+Result<void> doctor();
+
+}  // namespace tiller::cli

@@ -1,0 +1,46 @@
+#include "source.hpp"
+
+#include <algorithm>
+
+#include "diagnostics.hpp"
+#include "errors.hpp"
+
+namespace tiller::cli {
+namespace {
+
+std::vector<std::string_view> views(const std::vector<std::string>& texts) { return {texts.begin(), texts.end()}; }
+
+}  // namespace
+
+Result<Runtime> start_runtime() {
+  TILLER_TRY_ASSIGN(Runtime runtime, Runtime::create({.allow_emulator = true}, kNoSite));
+  TILLER_TRY_ASSIGN(HandlerGuard guard, runtime.attach(show_diagnostic, kNoSite));
+  guard.release();
+  return runtime;
+}
+
+Result<std::vector<Target>> parse_targets(const std::vector<std::string>& archs) {
+  std::vector<Target> targets;
+  for (const std::string& arch : archs) {
+    TILLER_TRY_ASSIGN(const Target target, Target::parse(arch, kNoSite));
+    if (std::count(targets.begin(), targets.end(), target) == 0) targets.push_back(target);
+  }
+  return targets;
+}
+
+Result<Module> compile_source(const Runtime& runtime, const Source& source, std::span<const Target> targets,
+                              CompileReport* report) {
+  return compile(runtime,
+                 {.path = source.path,
+                  .kernels = views(source.kernels),
+                  .targets = targets,
+                  .include_dirs = views(source.include_dirs),
+                  .defines = views(source.defines),
+                  .options = views(source.nvrtc_options),
+                  .cpp_standard = source.cpp_standard,
+                  .cache = !source.no_cache,
+                  .report = report},
+                 kNoSite);
+}
+
+}  // namespace tiller::cli

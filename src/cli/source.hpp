@@ -1,0 +1,32 @@
+// What the subcommands that compile share.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tiller/compile.hpp"
+
+namespace tiller::cli {
+
+// A .cu file, and how to compile it.
+struct Source {
+  std::string path;
+  std::vector<std::string> include_dirs;
+  std::vector<std::string> defines;
+  std::vector<std::string> kernels;
+  std::vector<std::string> nvrtc_options;
+  int cpp_standard = CompileOptions().cpp_standard;
+  bool no_cache = false;
+};
+
+// A Runtime that may fall back on the emulator, and shows its diagnostics on stderr.
+Result<Runtime> start_runtime();
+
+// Reads names such as "sm_87", and drops repeats.
+Result<std::vector<Target>> parse_targets(const std::vector<std::string>& archs);
+
+Result<Module> compile_source(const Runtime& runtime, const Source& source, std::span<const Target> targets,
+                              CompileReport* report = nullptr);
+
+}  // namespace tiller::cli
