@@ -8,12 +8,13 @@ function(tiller_add_example name)
   set(target example_${name})
   add_executable(${target} ${arg_SOURCES})
   tiller_warnings(${target})
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
-  if(TARGET tiller_emulator)
-    add_dependencies(${target} tiller_emulator)
-  endif()
+  add_dependencies(${target} tiller_emulator)
 
   add_test(NAME ${target} COMMAND ${target})
   set_tests_properties(${target} PROPERTIES TIMEOUT 300 ENVIRONMENT "TILLER_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
 endfunction()
+
+tiller_add_example(demo SOURCES demo.cpp)
