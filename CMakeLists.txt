@@ -26,6 +26,7 @@ find_package(Threads REQUIRED)
 add_subdirectory(src)
 add_subdirectory(capi)
 include(cmake/TillerUsage.cmake)
+include(cmake/TillerInstall.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

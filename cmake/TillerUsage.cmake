@@ -8,3 +8,9 @@ target_compile_features(tiller INTERFACE
 # flag, this obeys the program's own RPATH settings.
 target_link_directories(tiller INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}>")
+
+# The emulator is opened and not linked, so nothing else would build it for a project that excludes this folder.
+add_dependencies(tiller_cli tiller_emulator)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_dependencies(tiller tiller_emulator)
+endif()

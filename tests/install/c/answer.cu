@@ -1,0 +1,3 @@
+#include <sum.h>
+
+__global__ void answer(int* out) { *out = SUM; }

@@ -1,0 +1,3 @@
+#include "base.h"
+
+#define SUM (BASE + EXTRA)
