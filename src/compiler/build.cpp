@@ -112,7 +112,7 @@ class Builder {
       const Target target{plan.target.sm, plan.target.suffix, oldest_driver_for_cubin(job_.nvrtc.version)};
       TILLER_TRY(images_.push({ImageKind::kCubin, target, as_bytes(program.cubin)}));
     }
-    if (plan.ptx) TILLER_TRY(images_.push(summary.images[0]));
+    if (plan.ptx) TILLER_TRY(images_.push(summary.image));
 
     TILLER_TRY_ASSIGN(const Vector<Choice> choices, listed_ ? choose_listed(program, summary) : choose_plain(summary));
     Vector<std::string_view> unknown;

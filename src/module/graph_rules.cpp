@@ -48,8 +48,8 @@ Result<const GraphArgumentInfo*> argument_at(std::span<const GraphArgumentInfo> 
 Result<void> check_extent(const GraphArgumentInfo& argument, int32_t axis) {
   constexpr Code kCode = Code::kInvalidArgument;
   const Parameter& type = argument.type;
-  TILLER_ENSURE(type.kind != ParameterKind::kUnknown, kCode,
-                "it cannot cover '{}', because an image from nvcc gives no types; give it a `shape`", argument.name);
+  // An image from nvcc gives no types, so the launch must look at what it is given.
+  if (type.kind == ParameterKind::kUnknown && axis >= -1 && axis < static_cast<int32_t>(kMaxRank)) return {};
   TILLER_ENSURE(axis >= -1 && axis < type.rank, kCode, "it covers axis {} of '{}', which is {} and has no such axis",
                 axis, argument.name, type);
   const bool integer = type.kind == ParameterKind::kScalar && type.element.lanes == 1 && type.element.bits <= 64 &&

@@ -24,6 +24,18 @@ bool is_wanted(const GlobalInfo& global) {
          !starts_with_any(global.symbol, kCompilersSymbols) && !starts_with_any(global.name, kToolkitsNames);
 }
 
+// A fatbin has each kernel once for each member. One signature must serve whichever the driver picks.
+Result<void> check_repeat(const Signature& first, const Signature& again) {
+  TILLER_ENSURE(
+      std::equal(first.parameters.begin(), first.parameters.end(), again.parameters.begin(), again.parameters.end()),
+      Code::kCorruptedData, "the image has both {} and {}, but parameters may not depend on the architecture", first,
+      again);
+  return {};
+}
+
+// The driver is asked for a global's size when it is used.
+Result<void> check_repeat(const GlobalInfo& /*first*/, const GlobalInfo& /*again*/) { return {}; }
+
 template <class Entry>
 Result<void> name_entries(Vector<Entry>& entries, Arena& arena) {
   TILLER_TRY_ASSIGN(NameIndex symbols, NameIndex::create(entries.size()));
@@ -32,7 +44,11 @@ Result<void> name_entries(Vector<Entry>& entries, Arena& arena) {
   for (Entry entry : entries) {
     TILLER_TRY_ASSIGN(const String plain, plain_name(entry.symbol));
     TILLER_TRY_ASSIGN(entry.name, arena.copy(plain.view()));
-    if (!is_wanted(entry) || symbols.add(entry.symbol, kept) != kept) continue;
+    if (!is_wanted(entry)) continue;
+    if (const size_t first = symbols.add(entry.symbol, kept); first != kept) {
+      TILLER_TRY(check_repeat(entries[first], entry));
+      continue;
+    }
     if (const size_t first = names.add(entry.name, kept); first != kept) {
       entries[first].name = entries[first].symbol;
       entry.name = entry.symbol;
@@ -46,7 +62,7 @@ Result<void> name_entries(Vector<Entry>& entries, Arena& arena) {
 }  // namespace
 
 Result<ImageSummary> finish_summary(ImageSummary summary, const ImageInfo& image) {
-  TILLER_TRY(summary.images.push(image));
+  summary.image = image;
   TILLER_TRY(name_entries(summary.kernels, summary.arena));
   TILLER_TRY(name_entries(summary.globals, summary.arena));
   return summary;

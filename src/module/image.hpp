@@ -16,8 +16,7 @@ namespace tiller::detail {
 
 // Views the image, which must outlive it. Its names end in no NUL.
 struct ImageSummary {
-  // For ModuleContents. `target.driver_version` is the oldest driver that loads it.
-  Vector<ImageInfo> images;
+  ImageInfo image;
   // Each `name` is the symbol's plain name if no other has the same, and otherwise the symbol. Parameters are kUnknown,
   // with their sizes.
   Vector<Signature> kernels;

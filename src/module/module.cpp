@@ -132,7 +132,8 @@ Result<Module> Module::wrap(std::span<const std::byte> bytes, Site site) {
 Result<Module> Module::from_image(std::span<const std::byte> image, Site site) {
   return detail::at(site, [&]() -> Result<Module> {
     TILLER_TRY_ASSIGN(const detail::ImageSummary summary, detail::read_image(image));
-    return detail::build_module({.images = summary.images, .kernels = summary.kernels, .globals = summary.globals});
+    return detail::build_module(
+        {.images = {&summary.image, 1}, .kernels = summary.kernels, .globals = summary.globals});
   });
 }
 

@@ -101,6 +101,19 @@ TEST_P(NvccImage, RunsAGraphThatWasAddedToIt) {
   EXPECT_EQ(counter[0], 130);
 }
 
+TEST_P(NvccImage, AGraphsCoverIsCheckedAtLaunch) {
+  ASSIGN(const GraphBuilder builder, GraphBuilder::create(loaded_.module(), "scale"));
+  ASSERT_OK(builder.add_step({"scale<float, 3>", {"factor", "values"}, {{"values", 1}}, {.block = 2}}));
+  ASSIGN(const Graph graph, must(device_.load(must(builder.finish()))).graph("scale"));
+  std::array<float, 2> values = {1, 2};
+  ASSIGN(const auto buffer, stream_.upload(values));
+
+  EXPECT_THAT(stream_.launch(graph, {{"factor", 2.0F}, {"values", buffer}}), FailsWith(Code::kInvalidArgument));
+  ASSERT_OK(stream_.launch(graph, {{"factor", 2.0F}, {"values", must(buffer.view({1, 2}))}}));
+  ASSERT_OK(stream_.download(buffer, values));
+  EXPECT_THAT(values, ElementsAre(5, 7));
+}
+
 TEST_F(OnDevice, UnterminatedPtxThatEndsAtAGuardPageLoads) {
   const std::string ptx = stored("images.ptx");
   Guarded guarded(ptx.size());

@@ -150,7 +150,7 @@ void use_all_of(const Module& module) {
       }
       for (const uint32_t index : step.arguments) given.push_back(arguments.at(index).type.size);
       EXPECT_EQ(given, wanted);
-      for (const ExtentRef& extent : step.cover) EXPECT_LT(extent.axis, arguments.at(extent.argument).type.rank);
+      for (const ExtentRef& extent : step.cover) EXPECT_LT(extent.argument, arguments.size());
     }
   }
   ignore(detail::usable_images(module, {90, 0, 13000}));

@@ -147,11 +147,10 @@ TEST_F(Builder, NeedsAModuleAndANewName) {
   EXPECT_THAT(GraphBuilder().add_step(blur("a", "b")), FailsWith(Code::kArgumentNull));
 }
 
-TEST_F(Builder, WithAnImageFromNvccComparesSizesAndNeedsAShape) {
+TEST_F(Builder, WithAnImageFromNvccComparesOnlySizes) {
   ASSIGN(const GraphBuilder builder, GraphBuilder::create(must(stored_image("images.ptx")), "run"));
-  EXPECT_THAT(builder.add_step({"scale<float, 3>", {"f", "v"}, {"v"}}),
-              FailsWith(Code::kInvalidArgument, HasSubstr("gives no types")));
-  ASSERT_OK(builder.add_step({"scale<float, 3>", {"f", "v"}, {}, cover(4)}));
+  ASSERT_OK(builder.add_step({"scale<float, 3>", {"f", "v"}, {"v"}}));
+  EXPECT_THAT(builder.add_step({"scale<float, 3>", {"f", "v"}, {{"v", kMaxRank}}}), FailsWith(Code::kInvalidArgument));
   EXPECT_THAT(builder.add_step({"_Z3addd", {"f"}, {}, cover(1)}),
               FailsWith(Code::kInvalidArgument, HasSubstr("'f' is 4 bytes")));
   EXPECT_OK(builder.finish());

@@ -103,6 +103,18 @@ TEST(Fatbin, AMemberIsCheckedAsACubinWouldBe) {
               FailsWith(Code::kCorruptedData, AllOf(HasSubstr("section table"), HasSubstr("member 1"))));
 }
 
+TEST(Fatbin, WhoseMembersDisagreeOnAKernelIsRefused) {
+  const std::string first = stored("plain.fatbin");
+  std::string second = first;
+  second.replace(second.find(".f64 _Z3addd_param_0"), 4, ".f32");
+  constexpr size_t kHeaderSize = 16;
+  std::string both = first + second.substr(kHeaderSize);
+  const uint64_t payload = both.size() - kHeaderSize;
+  std::memcpy(&both[kHeaderSize - sizeof payload], &payload, sizeof payload);
+  EXPECT_THAT(Module::from_image(as_bytes(both)),
+              FailsWith(Code::kCorruptedData, AllOf(HasSubstr("(8 bytes) and"), HasSubstr("(4 bytes), but"))));
+}
+
 Result<Module> from_ptx(const std::string& body) { return Module::from_image(as_bytes(std::string(kPtx) + body)); }
 
 TEST(Ptx, GivesTheSameModuleWithOrWithoutItsTerminator) {
