@@ -47,7 +47,7 @@ std::string excerpt(const Location& location) {
   }
   if (end < line.size()) shown += "...";
 
-  const std::string number = text_of(location.line);
+  const std::string number = location.line != 0 ? text_of(location.line) : "";
   const std::string gutter = padding(number.size(), 5) + number;
   std::string text = cat("\n", gutter, " | ", shown);
   if (location.column != 0) {

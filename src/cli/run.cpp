@@ -14,7 +14,7 @@ namespace tiller::cli {
 namespace {
 
 Result<Module> module_for(const RunOptions& options, const Device& device) {
-  if (options.source.path.ends_with(".tim")) return Module::open(options.source.path, kNoSite);
+  if (is_module(options.source.path)) return Module::open(options.source.path, kNoSite);
 
   // A template or an overload exists only if it is named. A plain name is looked up instead, so that a misspelt one is
   // answered with the nearest.
@@ -34,6 +34,14 @@ Result<LoadedModule> load(const Device& device, const Module& module) {
     const int sm = module.images()[0].target.sm;
     return error.with(
         hint("set TILLER_EMULATOR_ARCH={}.{}, and the emulator will stand in for that GPU", sm / 10, sm % 10));
+  });
+}
+
+Result<Kernel> find_kernel(const LoadedModule& loaded, const RunOptions& options) {
+  return loaded.kernel(options.kernel, kNoSite).map_error([&](const Error& error) {
+    if (!error.is(Code::kNameNotFound) || is_module(options.source.path)) return error;
+    return error.with(
+        note("a template is compiled only if its arguments are given, as in '{}<float>'", options.kernel));
   });
 }
 
@@ -75,7 +83,7 @@ Result<void> run(const RunOptions& options) {
 
   TILLER_TRY_ASSIGN(const Module module, module_for(options, device));
   TILLER_TRY_ASSIGN(const LoadedModule loaded, load(device, module));
-  TILLER_TRY_ASSIGN(const Kernel kernel, loaded.kernel(options.kernel, kNoSite));
+  TILLER_TRY_ASSIGN(const Kernel kernel, find_kernel(loaded, options));
   TILLER_TRY_ASSIGN(const Stream stream, device.create_stream({}, kNoSite));
   TILLER_TRY_ASSIGN(const auto arguments, prepare_arguments(options.arguments, kernel.signature(), device, stream));
   // Before the launch, so that a long run is not wasted.

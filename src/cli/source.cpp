@@ -30,6 +30,10 @@ Result<std::vector<Target>> parse_targets(const std::vector<std::string>& archs)
 
 Result<Module> compile_source(const Runtime& runtime, const Source& source, std::span<const Target> targets,
                               CompileReport* report) {
+  if (is_module(source.path)) {
+    return fail(problem(Code::kInvalidArgument, "{} is a module, and is compiled already", source.path)
+                    .with(hint("give a .cu file; `tiller inspect` and `tiller run` take modules")));
+  }
   return compile(runtime,
                  {.path = source.path,
                   .kernels = views(source.kernels),

@@ -20,6 +20,8 @@ struct Source {
   bool no_cache = false;
 };
 
+inline bool is_module(const std::string& path) { return path.ends_with(".tim"); }
+
 // A Runtime that may fall back on the emulator, and shows its diagnostics on stderr.
 Result<Runtime> start_runtime();
 

@@ -102,7 +102,8 @@ TEST_F(RunCommand, SaysHowToRunAnotherGpusModuleOnTheEmulator) {
 }
 
 TEST_F(RunCommand, SuggestsTheNearestKernel) {
-  EXPECT_THAT(run("tranpose --grid 1 --block 1"), Fails("NAME_NOT_FOUND", "transpose"));
+  EXPECT_THAT(run("tranpose --grid 1 --block 1"), Fails("NAME_NOT_FOUND", "did you mean 'transpose'"));
+  EXPECT_THAT(run("scale --grid 1 --block 1"), Fails("NAME_NOT_FOUND", "as in 'scale<float>'"));
 }
 
 TEST_F(RunCommand, ShowsACompileErrorAtItsLine) {

@@ -166,6 +166,7 @@ TEST_F(BuildCommand, ChangesNoFileWhenItFails) {
   EXPECT_THAT(sh("tiller build k.cu -o k.tim"), Fails("COMPILATION_FAILED", "k.cu:2"));
   EXPECT_THAT(sh("tiller build kernels.cu -o k.tim --arch 8.7"), Fails("INVALID_ARGUMENT", "8.7"));
   EXPECT_THAT(sh("tiller build kernels.cu -o none/k.tim"), Fails("IO", "none/k.tim"));
+  EXPECT_THAT(sh("tiller build k.tim -o kernels.cu"), Fails("INVALID_ARGUMENT", "k.tim is a module"));
   EXPECT_EQ(read("k.tim"), "as it was");
 
   const std::string source = read("kernels.cu");
