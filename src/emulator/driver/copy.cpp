@@ -29,6 +29,7 @@ void stage(Copy* copy) {
   if (!buffer) return;
   const Region staged = {reinterpret_cast<uint64_t>(buffer.get()), extent.width, extent.width * extent.height,
                          Place::kPinned, buffer};
+  const Unlocked unlocked;
   perform({staged, copy->from, extent});
   copy->from = staged;
 }

@@ -53,16 +53,19 @@ void write_line(std::string_view message) {
   std::fflush(log.file);
 }
 
-// The newest whole lines that fit, from the iterator on. Moves the iterator to the end.
-std::string dump(unsigned* iterator, size_t capacity) {
+// The newest whole lines that fit, of those after the iterator, under a notice if any are left out.
+std::string dump(unsigned iterator, size_t capacity) {
+  constexpr std::string_view kCutShort = "The buffer is too small for the whole log, so the oldest lines are missing\n";
+  constexpr std::string_view kRolledOver = "The log has rolled over, so the oldest lines are missing\n";
   const Log& log = immortal<Log>();
-  size_t wanted = std::min<size_t>(log.lines.size(), log.written - (iterator != nullptr ? *iterator : 0));
+  const size_t wanted = log.written - iterator;
+  const auto first = log.lines.end() - static_cast<ptrdiff_t>(std::min(wanted, log.lines.size()));
   std::string text;
-  for (auto line = log.lines.rbegin(); wanted > 0 && text.size() + line->size() < capacity; ++line, --wanted) {
-    text.insert(0, *line);
-  }
-  store(iterator, log.written);
-  return text;
+  for (auto line = first; line != log.lines.end(); ++line) text += *line;
+  if (wanted > log.lines.size()) text.insert(0, kRolledOver);
+  if (text.size() < capacity) return text;
+  const size_t room = capacity - std::min(capacity, kCutShort.size() + 1);
+  return concat(kCutShort, text.substr(text.find('\n', text.size() - room - 1) + 1));
 }
 
 }  // namespace
@@ -89,9 +92,11 @@ API cuLogsDumpToMemory(unsigned* iterator, char* buffer, size_t* size, unsigned 
   REQUIRE_POINTER(size);
   REQUIRE(*size > 0, "The buffer's size is 0");
   REQUIRE(flags == 0, "The flags are ", flags, ", and must be 0");
-  const std::string text = dump(iterator, std::min(*size, kLargestDump));
-  std::copy_n(text.c_str(), text.size() + 1, buffer);
+  const std::string text = dump(iterator != nullptr ? *iterator : 0, std::min(*size, kLargestDump));
+  REQUIRE(text.size() < *size, "A buffer of ", count_of(*size, "byte"), " is too small for any of the log");
+  if (!text.empty()) std::copy_n(text.c_str(), text.size() + 1, buffer);  // NVIDIA's writes no lone NUL either.
   *size = text.size();
+  store(iterator, immortal<Log>().written);
   return CUDA_SUCCESS;
 }
 

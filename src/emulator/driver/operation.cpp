@@ -44,6 +44,7 @@ struct Enqueue {
   CUresult operator()(Nothing /*nothing*/) const { return CUDA_SUCCESS; }
 
   CUresult operator()(KernelRun kernel) const {
+    TRY(check_usable(*kernel.context));  // A graph can outlive it.
     return enqueue(stream, {[kernel = std::move(kernel)](Device& device) {
                      run_on_device(device, [&] { return perform(kernel, device); });
                    }});

@@ -125,6 +125,8 @@ CUresult get_address(const char* name, void** function, int version, cuuint64_t 
   REQUIRE_POINTER(name);
   REQUIRE_POINTER(function);
   REQUIRE(flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, "The flags ", Hex{flags}, " are not valid");
+  REQUIRE(version <= settings().version, "The version asked for is ", version, ", and the driver's is ",
+          settings().version);
   store(status, resolve(name, version, flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, function));
   return CUDA_SUCCESS;
 }

@@ -45,6 +45,57 @@ TEST(StartUp, KnownCodesHaveWordsAndOthersGiveNull) {
   EXPECT_EQ(text, nullptr);
 }
 
+TEST(StartUp, LookingUpAFunctionTellsUnknownFromTooNew) {
+  void* function = nullptr;
+  CUdriverProcAddressQueryResult status{};
+  const auto look_up = [&](const char* name, int version) {
+    return CU(cuGetProcAddress)(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, &status);
+  };
+  EXPECT_OK(look_up("cuCtxGetId", 12000));
+  EXPECT_NE(function, nullptr);
+  EXPECT_OK(look_up("cuCtxGetId", 11080));
+  EXPECT_EQ(status, CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT);
+  EXPECT_EQ(function, nullptr);
+  EXPECT_OK(look_up("cuMemAlloc_v2", 12000));
+  EXPECT_EQ(status, CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
+  if (driver_has(13000)) {
+    EXPECT_EQ(look_up("cuCtxGetId", 99000), CUDA_ERROR_INVALID_VALUE);
+  }
+}
+
+TEST(ErrorLog, AFailureAddsItsReasonAndThenTheCall) {
+  if (!driver_has(12090)) GTEST_SKIP() << "the log came with CUDA 12.9";
+  driver_log();
+  ASSERT_EQ(CU(cuInit)(1), CUDA_ERROR_INVALID_VALUE);
+  const std::string stamp = R"(\[[0-9:.]{12}\]\[[0-9]+\]\[CUDA\]\[E\] )";
+  EXPECT_THAT(driver_log(), testing::MatchesRegex(stamp + ".*flags.*\n" + stamp +
+                                                  "Returning 1 \\(CUDA_ERROR_INVALID_VALUE\\) from cuInit\n"));
+  EXPECT_EQ(driver_log(), "");
+}
+
+TEST(ErrorLog, ItKeepsAHundredLinesUnderANoticeWithNoStamp) {
+  if (!driver_has(12090)) GTEST_SKIP() << "the log came with CUDA 12.9";
+  for (int i = 0; i < 60; ++i) CU(cuInit)(1);
+  const std::string log = driver_log();
+  EXPECT_EQ(std::count(log.begin(), log.end(), '\n'), 101);
+  EXPECT_THAT(log.substr(0, log.find('\n')), testing::MatchesRegex("[A-Z].* rolled over.*"));
+}
+
+TEST(ErrorLog, ASmallBufferGetsTheNewestWholeLines) {
+  if (!driver_has(12090)) GTEST_SKIP() << "the log came with CUDA 12.9";
+  for (int i = 0; i < 60; ++i) CU(cuInit)(1);
+  const auto dump =
+      reinterpret_cast<CUresult (*)(unsigned*, char*, size_t*, unsigned)>(driver_symbol("cuLogsDumpToMemory"));
+  char text[2000];
+  size_t size = 1000;
+  must(dump(nullptr, text, &size, 0));
+  EXPECT_LT(size, 1000);
+  EXPECT_THAT(text, testing::MatchesRegex("[A-Z][^\n]*\n(\\[[^\n]*\n)+"));
+  EXPECT_THAT(text, testing::EndsWith("from cuInit\n"));
+  size = 10;
+  EXPECT_EQ(dump(nullptr, text, &size, 0), CUDA_ERROR_INVALID_VALUE);
+}
+
 TEST_F(Contexts, AnOrdinalPastTheLastDeviceIsRefused) {
   int count = 0;
   CUdevice device = 0;

@@ -118,7 +118,7 @@ TEST_F(Emulator, AnOlderDriverLacksLaterFunctionsAndLaterPtx) {
     use_device();
     EXPECT_FALSE(driver_has(12010));
     EXPECT_NE(proc_address("cuCtxGetId", 12000), nullptr);
-    EXPECT_EQ(proc_address("cuCtxSetFlags", 12010), nullptr);
+    EXPECT_EQ(proc_address("cuCtxSetFlags", 12000), nullptr);
     EXPECT_EQ(reinterpret_cast<CUresult (*)(unsigned)>(driver_symbol("cuCtxSetFlags"))(0), CUDA_ERROR_NOT_SUPPORTED);
     EXPECT_OK(try_load(".version 8.0\n.target sm_75\n.address_size 64\n").code);
     EXPECT_EQ(try_load(".version 8.1\n.target sm_75\n.address_size 64\n").code, CUDA_ERROR_UNSUPPORTED_PTX_VERSION);

@@ -1,4 +1,4 @@
-// Streams, events, host functions and the error log, on either driver.
+// Streams, events and host functions, on either driver.
 #include <thread>
 
 #include "emulator/driver/fixtures.hpp"
@@ -8,7 +8,6 @@ namespace {
 
 using Streams = OnDevice;
 using Events = OnDevice;
-using ErrorLog = OnDevice;
 
 TEST_F(Streams, WorkRunsInOrderWithTheArgumentsItWasGiven) {
   const Stream stream;
@@ -156,15 +155,6 @@ TEST_F(Events, TimingNeedsTwoTimedEventsThatHaveHappened) {
   EXPECT_OK(CU(cuEventElapsedTime)(&milliseconds, start, end));
   EXPECT_GT(milliseconds, 0);
   EXPECT_EQ(CU(cuEventElapsedTime)(&milliseconds, untimed, end), CUDA_ERROR_INVALID_HANDLE);
-}
-
-TEST_F(ErrorLog, AFailureAddsStampedLinesThatNameTheCall) {
-  if (!driver_has(12090)) GTEST_SKIP() << "the log came with CUDA 12.9";
-  ASSERT_EQ(launch(kernel("nothing"), {.grid = {0}}), CUDA_ERROR_INVALID_VALUE);
-  const std::string log = driver_log();
-  EXPECT_THAT(log, testing::ContainsRegex(R"(^\[[0-9:.]{12}\]\[[0-9]+\]\[CUDA\]\[E\] )"));
-  EXPECT_THAT(log, HasSubstr("Returning 1 (CUDA_ERROR_INVALID_VALUE) from cuLaunchKernel"));
-  EXPECT_EQ(driver_log(), "");
 }
 
 }  // namespace

@@ -76,8 +76,8 @@ std::string driver_log() {
   static unsigned position = 0;
 
   const auto dump = reinterpret_cast<Dump>(find_driver_symbol("cuLogsDumpToMemory"));
-  std::string text(kLargestLog, '\0');
-  size_t size = text.size();
+  std::string text(2 * kLargestLog, '\0');  // NVIDIA's driver can write past the size that it is given.
+  size_t size = kLargestLog;
   const std::lock_guard lock(mutex);
   if (dump == nullptr || dump(&position, text.data(), &size, 0) != CUDA_SUCCESS) return {};
   text.resize(size);
