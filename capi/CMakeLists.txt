@@ -1,6 +1,7 @@
 add_library(tiller_c_objects OBJECT
   src/buffer.cpp
   src/call.cpp
+  src/compile.cpp
   src/convert.cpp
   src/device.cpp
   src/diagnostic.cpp

@@ -14,16 +14,17 @@
 #include "kinds.hpp"
 #include "structs.hpp"
 
-// These three are expressions that return an Error, which names the parameter, from the enclosing function.
+// The macros are expressions that return an Error, which names the parameter, from the enclosing function.
 
 // The object behind a handle. It stays until the call ends. Needs a Call named `call`.
-#define USE(handle)                                                                                        \
-  (*__extension__({                                                                                        \
-    using HandleTraits = ::tiller::capi::Traits<::std::decay_t<decltype(handle)>>;                         \
-    const uint64_t bits = ::tiller::capi::bits_of(handle);                                                 \
-    ::tiller::capi::Slot* used_slot = call.pins.pin(bits, HandleTraits::kKind);                            \
-    if (used_slot == nullptr) return fail(::tiller::capi::bad_handle(bits, HandleTraits::kKind, #handle)); \
-    used_slot->object<const typename HandleTraits::Object>();                                              \
+#define USE(handle) USE_AS(handle, #handle)
+#define USE_AS(handle, name)                                                                            \
+  (*__extension__({                                                                                     \
+    using HandleTraits = ::tiller::capi::Traits<::std::decay_t<decltype(handle)>>;                      \
+    const uint64_t bits = ::tiller::capi::bits_of(handle);                                              \
+    ::tiller::capi::Slot* used_slot = call.pins.pin(bits, HandleTraits::kKind);                         \
+    if (used_slot == nullptr) return fail(::tiller::capi::bad_handle(bits, HandleTraits::kKind, name)); \
+    used_slot->object<const typename HandleTraits::Object>();                                           \
   }))
 
 // A pointer that is not null.

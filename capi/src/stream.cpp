@@ -14,16 +14,20 @@ Deadline after(int64_t timeout_ns) {
   return timeout_ns == TI_FOREVER ? Deadline() : Deadline(std::chrono::nanoseconds(timeout_ns));
 }
 
-// One side of a copy: a buffer, or a view.
-Result<View> side(Call& call, TiBuffer buffer) { return View(USE(buffer)); }
-Result<View> side(Call& call, const TiView* view) { return to_view(call, view); }
+// One side of a copy: a buffer, or a view. `name` is the parameter's.
+Result<View> side(Call& call, TiBuffer buffer, const char* name) { return View(USE_AS(buffer, name)); }
+
+Result<View> side(Call& call, const TiView* view, const char* name) {
+  if (view == nullptr) return fail(null_argument(name));
+  return to_view(call, view).map_error(detail::during("reading `{}`", name));
+}
 
 template <class Side>
 TiError upload(const char* function, TiStream stream, TiType type, const void* values, uint64_t count, Side to,
                int64_t timeout_ns) {
   return run(function, [&](Call& call) -> Result<void> {
     const Stream& queue = USE(stream);
-    TILLER_TRY_ASSIGN(const View destination, side(call, to));
+    TILLER_TRY_ASSIGN(const View destination, side(call, to, "to"));
     if (count != 0) REQUIRE(values);
     return queue.upload(to_type(type), values, count, destination, after(timeout_ns), call.site);
   });
@@ -34,7 +38,7 @@ TiError download(const char* function, TiStream stream, Side from, TiType type, 
                  int64_t timeout_ns) {
   return run(function, [&](Call& call) -> Result<void> {
     const Stream& queue = USE(stream);
-    TILLER_TRY_ASSIGN(const View source, side(call, from));
+    TILLER_TRY_ASSIGN(const View source, side(call, from, "from"));
     if (count != 0) REQUIRE(values);
     return queue.download(source, to_type(type), values, count, after(timeout_ns), call.site);
   });
@@ -44,8 +48,8 @@ template <class Side>
 TiError copy(const char* function, TiStream stream, Side from, Side to) {
   return run(function, [&](Call& call) -> Result<void> {
     const Stream& queue = USE(stream);
-    TILLER_TRY_ASSIGN(const View source, side(call, from));
-    TILLER_TRY_ASSIGN(const View destination, side(call, to));
+    TILLER_TRY_ASSIGN(const View source, side(call, from, "from"));
+    TILLER_TRY_ASSIGN(const View destination, side(call, to, "to"));
     return queue.copy(source, destination, call.site);
   });
 }

@@ -21,12 +21,19 @@ function(tiller_add_c_cases program)
 endfunction()
 
 set(sources
+  buffer_test.c
+  device_test.c
   diagnostic_test.c
   error_test.c
   handle_test.c
-  runtime_test.c)
-add_executable(capi_test harness.c support.c ${sources})
+  launch_test.c
+  module_test.c
+  runtime_test.c
+  stream_test.c
+  sweep_test.c)
+add_executable(capi_test gpu.c harness.c support.c ${sources})
 tiller_c_test_settings(capi_test)
+target_include_directories(capi_test SYSTEM PRIVATE "${TILLER_DLPACK_INCLUDE_DIR}")
 target_link_libraries(capi_test PRIVATE tiller::c)
 add_dependencies(capi_test tiller_emulator)
 tiller_add_c_cases(capi_test ${sources})
@@ -40,3 +47,7 @@ add_executable(capi_static_test harness.c support.c error_test.c)
 tiller_c_test_settings(capi_static_test)
 target_link_libraries(capi_static_test PRIVATE tiller::c_static)
 add_test(NAME C.StaticLibrary.KeepsTheErrorContract COMMAND capi_static_test)
+
+add_test(NAME C.Library.ExportsJustWhatItsHeadersDeclare
+  COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:tiller_c>"
+    "-DINCLUDE=${PROJECT_SOURCE_DIR}/capi/include" -P "${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake")

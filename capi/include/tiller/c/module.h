@@ -47,6 +47,7 @@ typedef struct TiCompileOptions {
   TiBool no_line_info; /* Line info lets faults and profilers name source lines. It does not change the code. */
   TiBool no_cache;
   const char* cache_dir; /* By default $TILLER_CACHE_DIR, and then "tiller" in the user's cache folder. */
+  uint64_t cache_limit;  /* The most bytes that the cache keeps. By default $TILLER_CACHE_LIMIT, and then 1 GiB. */
 
   /* For tools. Each may be null. */
   TiBool* cached;                                             /* Set to whether the module came from the cache. */
