@@ -18,3 +18,5 @@ function(tiller_add_example name)
 endfunction()
 
 tiller_add_example(demo SOURCES demo.cpp)
+tiller_add_example(07_hello_c SOURCES 07_hello_c.c LIBRARIES tiller::c)
+add_subdirectory(08_heat_c)
