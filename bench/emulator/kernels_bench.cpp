@@ -1,7 +1,7 @@
 // How much slower the emulator runs three classic kernels than the same loops compiled for the CPU at -O2.
 //
-// Each iteration runs both, one after the other, and reads the process's CPU time, so a busy machine slows the two alike.
-// The `slowdown` counter is the ratio.
+// Each iteration runs both, one after the other, and reads the process's CPU time, so a busy machine slows the two
+// alike. The `slowdown` counter is the ratio.
 #include <benchmark/benchmark.h>
 
 #include <ctime>
@@ -107,7 +107,9 @@ void compare(benchmark::State& state, size_t inputs, size_t outputs, Loop loop, 
 void vector_add(benchmark::State& state) {
   compare(
       state, kLength, kLength, [](auto a, auto b, auto out) { add(a, b, out, kLength); },
-      [](auto& module, auto& a, auto& b, auto& out) { return module.run("add", {{kLength / 256}, {256}}, a, b, out, kLength); });
+      [](auto& module, auto& a, auto& b, auto& out) {
+        return module.run("add", {{kLength / 256}, {256}}, a, b, out, kLength);
+      });
 }
 
 void tiled_matrix_product(benchmark::State& state) {
@@ -121,7 +123,9 @@ void tiled_matrix_product(benchmark::State& state) {
 void reduction(benchmark::State& state) {
   compare(
       state, kLength, kLength / 256, [](auto a, auto, auto out) { reduce(a, out, kLength); },
-      [](auto& module, auto& a, auto&, auto& out) { return module.run("reduce", {{kLength / 256}, {256}}, a, out, kLength); });
+      [](auto& module, auto& a, auto&, auto& out) {
+        return module.run("reduce", {{kLength / 256}, {256}}, a, out, kLength);
+      });
 }
 
 BENCHMARK(vector_add)->UseManualTime()->Unit(benchmark::kMillisecond);

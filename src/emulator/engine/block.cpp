@@ -82,9 +82,9 @@ void Block::arrive(uint32_t index, const Arrival& arrival) {
 // A barrier counts whole warps, and does not wait for those that have exited.
 void Block::release_if_complete(uint32_t number) {
   Barrier& barrier = barriers_[number];
-  const bool complete =
-      barrier.expected_threads != 0 ? barrier.warps * kWarpSize >= barrier.expected_threads : barrier.waiting == live_;
-  if (!complete) return;
+  const bool has_its_count = barrier.expected_threads != 0 && barrier.warps * kWarpSize >= barrier.expected_threads;
+  const bool has_all_that_live = barrier.waiting == live_ && barrier.expected_threads <= warps_.size() * kWarpSize;
+  if (!has_its_count && !has_all_that_live) return;
   for (const unsigned index : Each{barrier.waiting}) {
     Warp& warp = *warps_[index];
     warp.arrival.reset();

@@ -15,7 +15,6 @@ namespace tiller::emulator {
 namespace {
 
 constexpr int kWidestField = 1 << 16;
-constexpr uint64_t kHeapGranule = 16;
 
 // Zero after a fault.
 uint64_t read(const BuiltinCall& call, uint64_t address, uint32_t size) {
@@ -156,7 +155,7 @@ uint64_t device_assert(const BuiltinCall& call) {
   return 0;
 }
 
-uint64_t heap_cost(uint64_t size) { return align_up(size, kHeapGranule); }
+uint64_t heap_cost(uint64_t size) { return align_up(size, Memory::kHeapAlignment); }
 
 uint64_t device_malloc(const BuiltinCall& call) {
   Heap* heap = call.warp.grid().launch().heap;

@@ -15,6 +15,7 @@ namespace {
 
 // Unused bytes follow every allocation, so that a small overrun cannot land in a neighbour.
 constexpr uint64_t kGap = 4096;
+constexpr uint64_t kHeapGap = 128;  // Kernels make very many small allocations.
 constexpr uint64_t kSmallestMapping = uint64_t{64} << 10;
 constexpr uint64_t kLargestAllocation = uint64_t{1} << 46;
 
@@ -22,14 +23,14 @@ constexpr uint64_t kLargestAllocation = uint64_t{1} << 46;
 constexpr size_t kFreedCount = 1024;
 constexpr uint64_t kFreedBytes = uint64_t{1} << 30;
 
-std::shared_ptr<void> reserve(uint64_t size) {
+std::shared_ptr<void> reserve(uint64_t size, uint64_t alignment, uint64_t gap) {
   if (size < kSmallestMapping) {
-    void* bytes = std::aligned_alloc(Memory::kAlignment, align_up(size, Memory::kAlignment) + kGap);
+    void* bytes = std::aligned_alloc(alignment, align_up(size, alignment) + gap);
     if (bytes == nullptr) return nullptr;
     std::memset(bytes, 0, size);
     return {bytes, std::free};
   }
-  const uint64_t length = size + kGap;
+  const uint64_t length = size + gap;
   void* bytes = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (bytes == MAP_FAILED) return nullptr;
   return {bytes, [length](void* mapping) { munmap(mapping, length); }};
@@ -44,7 +45,8 @@ std::string title(const Allocation& allocation) {
 
 std::shared_ptr<const Allocation> Memory::allocate(uint64_t size, std::string name, Allocation::Origin origin) {
   if (size > kLargestAllocation) return nullptr;
-  std::shared_ptr<void> storage = reserve(size);
+  std::shared_ptr<void> storage =
+      origin == Allocation::Origin::kKernel ? reserve(size, kHeapAlignment, kHeapGap) : reserve(size, kAlignment, kGap);
   if (!storage) return nullptr;
   const auto base = reinterpret_cast<uint64_t>(storage.get());
   auto allocation = std::make_shared<Allocation>(Allocation{base, size, origin, std::move(name), std::move(storage)});

@@ -32,8 +32,9 @@ struct Allocation {
 class Memory {
  public:
   static constexpr uint64_t kAlignment = 512;
+  static constexpr uint64_t kHeapAlignment = 16;  // Of what kernels allocate.
 
-  // Zeroed bytes, aligned to kAlignment, or null if the host refuses. Large blocks cost nothing until they are touched.
+  // Zeroed, aligned bytes, or null if the host refuses. Large blocks cost nothing until they are touched.
   [[nodiscard]] std::shared_ptr<const Allocation> allocate(uint64_t size, std::string name = {},
                                                            Allocation::Origin origin = Allocation::Origin::kHost);
 

@@ -123,9 +123,10 @@ Handler by_integer_type(Type type, Pick pick) {
   }
 }
 
-// For operations whose low bits depend on no higher ones, and so not on the sign either.
+// For operations whose low bits depend on no higher ones, and so not on the sign either. Null for a predicate.
 template <auto Narrow, auto Wide>
 Handler by_width(Type type) {
+  if (type == kPred) return nullptr;
   return type.bits == 64 ? lanewise<Wide> : lanewise<Narrow>;
 }
 
