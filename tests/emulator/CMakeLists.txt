@@ -12,3 +12,4 @@ target_link_libraries(tiller_emulator_test_support
 add_dependencies(tiller_emulator_test_support tiller_emulator)
 
 add_subdirectory(driver)
+add_subdirectory(engine)
