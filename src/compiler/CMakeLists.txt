@@ -24,6 +24,7 @@ target_sources(tiller PRIVATE
   log.cpp
   probe.cpp
   program.cpp
+  ptx_lines.cpp
   reporter.cpp
   scanner.cpp
   sources.cpp

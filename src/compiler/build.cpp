@@ -50,8 +50,8 @@ Result<Index> index_by(std::span<const Item> items, std::string_view Item::*memb
 
 class Builder {
  public:
-  Builder(const Job& job, const CompileOptions& options, String& log)
-      : job_(job), options_(options), listed_(!options.kernels.empty()), log_(log) {}
+  Builder(const Job& job, const CompileOptions& options, Transcript& transcript)
+      : job_(job), options_(options), listed_(!options.kernels.empty()), transcript_(transcript) {}
 
   Result<Module> run(std::span<const Plan> plans, Hash key) {
     TILLER_TRY(listed_ ? take_listed_names() : guess_names());
@@ -67,7 +67,7 @@ class Builder {
                       .with(hint("a kernel is a __global__ function; a template or an overload must be named, as in "
                                  "scale<float>")));
     }
-    return build_module({.images = images_, .kernels = kernels_, .globals = globals_, .log = log_, .key = key});
+    return build_module({.images = images_, .kernels = kernels_, .globals = globals_, .log = transcript_.log, .key = key});
   }
 
  private:
@@ -101,7 +101,10 @@ class Builder {
   Result<void> add_target(const Plan& plan) {
     TILLER_TRY_ASSIGN(Program compiled, compile_and_probe(plan));
     TILLER_TRY(add_to_log(compiled.log));
-    TILLER_TRY(job_.nvrtc.nvrtcCompileProgram.check(compiled.status));
+    if (compiled.status != 0) {
+      transcript_.refused_ptx = std::move(compiled.ptx);
+      return job_.nvrtc.nvrtcCompileProgram.check(compiled.status);
+    }
     TILLER_TRY_ASSIGN(ImageSummary read, read_ptx(compiled.ptx));
     TILLER_TRY(programs_.push(std::move(compiled)));
     TILLER_TRY(summaries_.push(std::move(read)));
@@ -275,13 +278,13 @@ class Builder {
   Result<void> add_to_log(std::string_view text) {
     if (text.empty()) return {};
     TILLER_TRY_ASSIGN(const bool fresh, logged_.add(hash_of(text)));
-    return fresh ? log_.append("{}{}", text, text.ends_with('\n') ? "" : "\n") : Result<void>();
+    return fresh ? transcript_.log.append("{}{}", text, text.ends_with('\n') ? "" : "\n") : Result<void>();
   }
 
   const Job& job_;
   const CompileOptions& options_;
   const bool listed_;
-  String& log_;
+  Transcript& transcript_;
   Index logged_;
 
   Vector<std::string_view> names_;  // Listed, or else guessed.
@@ -301,8 +304,8 @@ class Builder {
 }  // namespace
 
 Result<Module> build(const Job& job, const CompileOptions& options, std::span<const Plan> plans, Hash key,
-                     String& log) {
-  return Builder(job, options, log).run(plans, key);
+                     Transcript& transcript) {
+ return Builder(job, options, transcript).run(plans, key);
 }
 
 }  // namespace tiller::detail

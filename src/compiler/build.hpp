@@ -9,8 +9,14 @@
 
 namespace tiller::detail {
 
-// Adds what the compiler says to `log`, whether it succeeds or fails. The Module records `key`.
+// What the compiler said, whether it succeeded or not.
+struct Transcript {
+  String log;
+  String refused_ptx;  // Where ptxas failed, its messages count this text's lines.
+};
+
+// The Module records `key`.
 [[nodiscard]] Result<Module> build(const Job& job, const CompileOptions& options, std::span<const Plan> plans, Hash key,
-                                   String& log);
+                                   Transcript& transcript);
 
 }  // namespace tiller::detail

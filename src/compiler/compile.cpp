@@ -70,10 +70,10 @@ Result<Module> compile_with(RuntimeState& runtime, const CompileOptions& options
     return std::move(*found);
   }
 
-  String log;
-  Result<Module> module = build(job, options, plans, key, log);
-  if (!module) return fail(reporter.report_failure(std::move(module.error()), log));
-  TILLER_TRY(reporter.report(log));
+  Transcript transcript;
+  Result<Module> module = build(job, options, plans, key, transcript);
+  if (!module) return fail(reporter.report_failure(std::move(module.error()), transcript.log, transcript.refused_ptx));
+  TILLER_TRY(reporter.report(transcript.log));
   if (caching) store(*cache, key, *module, handlers);
   return module;
 }

@@ -170,17 +170,14 @@ class Parser {
     if (std::string_view more = trim(rest); take(more, ". ") && !log_.diagnostics.empty()) {
       return log_.notes.push({{}, trim(more)});
     }
-    const bool placed = take(rest, "application ptx input, ");
-    const std::string_view place = placed ? take_until(rest, ';') : "";
-    const std::optional<Diagnostic> found = parse_verdict(trim(rest));
+    Location location;
+    if (take(rest, "application ptx input, line ") && take_number(rest, location.line) && take(rest, ";")) location.file = kPtxFile;
+    std::optional<Diagnostic> found = parse_verdict(trim(rest));
     if (!found) return keep(line);
+    found->location = location;
+    if (found->message != "Ptx assembly aborted due to errors" || log_.diagnostics.empty()) TILLER_TRY(begin(*found));
     state_ = State::kBetween;
-    if (found->message == "Ptx assembly aborted due to errors" && !log_.diagnostics.empty()) return {};
-    TILLER_TRY(begin(*found));
-    state_ = State::kBetween;
-    if (!placed) return {};
-    TILLER_TRY_ASSIGN(const std::string_view text, store(String::from("at {} of the PTX", place)));
-    return log_.notes.push({{}, text});
+    return {};
   }
 
   Result<void> read_unplaced(std::string_view line) {

@@ -10,6 +10,9 @@
 
 namespace tiller::detail {
 
+// The file of a diagnostic that ptxas places by a line of the PTX.
+inline constexpr std::string_view kPtxFile = "<ptx>";
+
 // Views the log, which must outlive it.
 struct ParsedLog {
   // In the log's order. A line that is not recognised becomes a remark, and summaries are dropped.

@@ -75,6 +75,7 @@ Result<Program> Program::run(const Job& job, Target target, Stage stage, std::sp
   Program program;
   TILLER_TRY_ASSIGN(program.status, compile_for(job, owner.handle, target, stage));
   TILLER_TRY_ASSIGN(program.log, fetch_text(owner.handle, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog));
+  TILLER_TRY_ASSIGN(program.ptx, fetch_text(owner.handle, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX));
   if (program.status != 0) return program;
 
   for (const String& expression : expressions) {
@@ -82,9 +83,6 @@ Result<Program> Program::run(const Job& job, Target target, Stage stage, std::sp
     TILLER_TRY(nvrtc.nvrtcGetLoweredName(owner.handle, expression.c_str(), &symbol));
     TILLER_TRY_ASSIGN(String copy, String::from("{}", symbol));
     TILLER_TRY(program.lowered.push(std::move(copy)));
-  }
-  if (stage != Stage::kNames) {
-    TILLER_TRY_ASSIGN(program.ptx, fetch_text(owner.handle, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX));
   }
   if (stage == Stage::kCubin) {
     TILLER_TRY_ASSIGN(program.cubin, fetch(owner.handle, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN));

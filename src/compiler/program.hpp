@@ -25,7 +25,7 @@ struct Program {
   [[nodiscard]] static Result<Program> run(const Job& job, Target target, Stage stage,
                                            std::span<const String> expressions);
 
-  int32_t status = 0;  // nvrtcCompileProgram's. Unless it is 0, there is only the log.
+  int32_t status = 0;  // nvrtcCompileProgram's. Unless it is 0, there is only the log, and any PTX that ptxas refused.
   String log;
   String ptx;
   String cubin;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/hints.hpp"
+#include "compiler/ptx_lines.hpp"
 #include "compiler/words.hpp"
 
 namespace tiller::detail {
@@ -34,14 +35,14 @@ bool is_error(const Diagnostic& diagnostic) { return diagnostic.severity == Seve
 }  // namespace
 
 Result<void> Reporter::report(std::string_view log) {
-  TILLER_TRY_ASSIGN(const ParsedLog parsed, read(log));
+  TILLER_TRY_ASSIGN(const ParsedLog parsed, read(log, ""));
   emit(parsed);
   return {};
 }
 
-Error Reporter::report_failure(Error error, std::string_view log) {
+Error Reporter::report_failure(Error error, std::string_view log, std::string_view ptx) {
   if (error.is(Code::kOutOfMemory) || log.empty()) return error;
-  Result<ParsedLog> parsed = read(log);
+  Result<ParsedLog> parsed = read(log, ptx);
   if (!parsed) return std::move(parsed.error());
   emit(*parsed);
   error = error.with(raw_log(log));
@@ -62,15 +63,17 @@ Error Reporter::report_failure(Error error, std::string_view log) {
   return with_advice(std::move(error), all, {nvrtc_, toolkit_, sources_});
 }
 
-Result<ParsedLog> Reporter::read(std::string_view log) {
+Result<ParsedLog> Reporter::read(std::string_view log, std::string_view ptx) {
+  TILLER_TRY_ASSIGN(const PtxLines ptx_lines, PtxLines::read(ptx, sources_));
   TILLER_TRY_ASSIGN(ParsedLog parsed, parse_log(log));
   for (Note& note : parsed.notes) complete(note.location);
   Index seen;
   size_t kept = 0;
   for (Diagnostic& diagnostic : parsed.diagnostics) {
-    complete(diagnostic.location);
-    // ptxas names no file.
-    if (diagnostic.location.file.empty()) diagnostic.location.file = sources_.files[0].name;
+    Location& at = diagnostic.location;
+    if (at.file == kPtxFile) at = ptx_lines.find(at.line).value_or(at);
+    complete(at);
+    if (at.file.empty()) at.file = sources_.files[0].name;
     TILLER_TRY_ASSIGN(const bool fresh, seen.add(fingerprint(diagnostic)));
     if (fresh) parsed.diagnostics[kept++] = diagnostic;
   }

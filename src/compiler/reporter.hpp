@@ -18,10 +18,10 @@ class Reporter {
   [[nodiscard]] Result<void> report(std::string_view log);
 
   // The same, and gives `error` with the log. One from NVRTC then leads with the log's first error, and has advice.
-  Error report_failure(Error error, std::string_view log);
+  Error report_failure(Error error, std::string_view log, std::string_view ptx);
 
  private:
-  Result<ParsedLog> read(std::string_view log);
+  Result<ParsedLog> read(std::string_view log, std::string_view ptx);
   void complete(Location& location);
   void emit(const ParsedLog& parsed);
 

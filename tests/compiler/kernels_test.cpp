@@ -307,6 +307,13 @@ TEST_F(Targets, OfDevicesNewerThanNvrtcGetTheNearestThatRuns) {
   EXPECT_GE(next_major.images()[0].target.sm, 90);
 }
 
+TEST_F(Targets, ThatNeedPtxAreRefusedForADriverOlderThanNvrtc) {
+  const int major = nvrtc_version() / 1000 * 1000;
+  if (nvrtc_version() == major) GTEST_SKIP() << "no driver of this NVRTC's major release is older than it";
+  EXPECT_THAT(compile({.source = kKernel, .targets = {{.sm = 300, .driver_version = major}}}),
+              FailsWith(Code::kNotSupported, HasSubstr("PTX cannot stand in")));
+}
+
 TEST_F(Targets, ThatNvrtcCannotServeAreExplained) {
   EXPECT_THAT(compile({.source = kKernel, .targets = {{.sm = 35, .driver_version = 99000}}}),
               FailsWith(Code::kNotSupported, AllOf(HasSubstr("cannot compile for sm_35"), HasSubstr("sm_80, sm_86"),

@@ -1,0 +1,4 @@
+tiller_add_benchmark(compiler_bench
+  SOURCES compiler_bench.cpp
+  LIBRARIES tiller::tiller tiller_cuda_headers ${CMAKE_DL_LIBS})
+target_include_directories(compiler_bench PRIVATE "${PROJECT_SOURCE_DIR}/src")
