@@ -9,5 +9,6 @@ function(tiller_add_benchmark name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} benchmark::benchmark_main)
 endfunction()
 
+add_subdirectory(compiler)
 add_subdirectory(emulator)
 add_subdirectory(module)

@@ -54,7 +54,8 @@ void deallocate(void* block, size_t size, void* /*unused*/) {
 }
 
 const tiller::Runtime& runtime() {
-  static const tiller::Runtime shared = (must(tiller::set_allocator({allocate, deallocate})), must(tiller::Runtime::create()));
+  static const tiller::Runtime shared =
+      (must(tiller::set_allocator({allocate, deallocate})), must(tiller::Runtime::create()));
   return shared;
 }
 
@@ -118,18 +119,24 @@ void BesideNvrtc(benchmark::State& state, const char* text, bool named) {
   const Scratch cache;
   std::vector<double> bares, misses, hits, miss_ratios, hit_ratios;
   for (auto round : state) {
-    const std::string source = text + ("\n// " + std::to_string(bares.size()));
+    const std::string source = std::string(text).append("\n// ").append(std::to_string(bares.size()));
     tiller::CompileOptions options{.source = source, .targets = {{.sm = 80}}, .cache_dir = cache.path};
     if (named) options.kernels = {"k"};
     const auto compile = [&] { must(tiller::compile(runtime(), options)); };
     bares.push_back(milliseconds([&] { bare.compile(source); }));
     misses.push_back(milliseconds(compile));
-    hits.push_back(milliseconds([&] { for (int i = 0; i < kHits; ++i) compile(); }) / kHits);
+    hits.push_back(milliseconds([&] {
+                     for (int i = 0; i < kHits; ++i) compile();
+                   }) /
+                   kHits);
     miss_ratios.push_back(misses.back() / bares.back());
     hit_ratios.push_back(bares.back() / hits.back());
   }
-  state.counters = {{"bare_ms", median(bares)}, {"miss_ms", median(misses)}, {"hit_ms", median(hits)},
-                    {"miss/bare", median(miss_ratios)}, {"bare/hit", median(hit_ratios)}};
+  state.counters = {{"bare_ms", median(bares)},
+                    {"miss_ms", median(misses)},
+                    {"hit_ms", median(hits)},
+                    {"miss/bare", median(miss_ratios)},
+                    {"bare/hit", median(hit_ratios)}};
 }
 BENCHMARK_CAPTURE(BesideNvrtc, small_named, kSmall, true)->Iterations(41)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(BesideNvrtc, small_no_list, kSmall, false)->Iterations(41)->Unit(benchmark::kMillisecond);
@@ -142,8 +149,8 @@ using Generator = void (*)(const fs::path& folder, int64_t count);
 void write_headers(const fs::path& folder, int64_t count) {
   std::ofstream source(folder / "main.cu");
   for (int64_t i = 0; i < count; ++i) {
-    const std::string name = "h" + std::to_string(i);
-    std::ofstream(folder / name) << "#pragma once\n#include \"h0\"\nstruct " << name << " { int x; };\n";
+    const std::string name = std::to_string(i).append(".h");
+    std::ofstream(folder / name) << "#pragma once\n#include \"0.h\"\nstruct S" << i << " { int x; };\n";
     source << "#include \"" << name << "\"\n";
   }
   source << kSmall;

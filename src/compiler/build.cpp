@@ -67,7 +67,8 @@ class Builder {
                       .with(hint("a kernel is a __global__ function; a template or an overload must be named, as in "
                                  "scale<float>")));
     }
-    return build_module({.images = images_, .kernels = kernels_, .globals = globals_, .log = transcript_.log, .key = key});
+    return build_module(
+        {.images = images_, .kernels = kernels_, .globals = globals_, .log = transcript_.log, .key = key});
   }
 
  private:
@@ -305,7 +306,7 @@ class Builder {
 
 Result<Module> build(const Job& job, const CompileOptions& options, std::span<const Plan> plans, Hash key,
                      Transcript& transcript) {
- return Builder(job, options, transcript).run(plans, key);
+  return Builder(job, options, transcript).run(plans, key);
 }
 
 }  // namespace tiller::detail

@@ -121,9 +121,6 @@ Result<CommandLine> CommandLine::make(const CompileOptions& options, int nvrtc_v
   if (nvrtc_version >= kFirstCachingNvrtc && !passes(options, {"-no-cache", "--no-cache"})) {
     TILLER_TRY(add(list, "--no-cache"));
   }
-  if (!sources.direct && !passes(options, {"-no-source-include", "--no-source-include"})) {
-    TILLER_TRY(add(list, "--no-source-include"));
-  }
 
   for (const std::string_view define : options.defines) TILLER_TRY(add(list, "-D{}", define));
   if (sources.direct) {

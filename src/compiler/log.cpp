@@ -171,7 +171,8 @@ class Parser {
       return log_.notes.push({{}, trim(more)});
     }
     Location location;
-    if (take(rest, "application ptx input, line ") && take_number(rest, location.line) && take(rest, ";")) location.file = kPtxFile;
+    if (take(rest, "application ptx input, line ") && take_number(rest, location.line) && take(rest, ";"))
+      location.file = kPtxFile;
     std::optional<Diagnostic> found = parse_verdict(trim(rest));
     if (!found) return keep(line);
     found->location = location;

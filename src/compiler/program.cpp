@@ -59,13 +59,9 @@ Result<int32_t> compile_for(const Job& job, nvrtcProgram program, Target target,
 Result<Program> Program::run(const Job& job, Target target, Stage stage, std::span<const String> expressions) {
   const Nvrtc& nvrtc = job.nvrtc;
   const Sources& sources = job.sources;
-  const SourceFile& source = sources.files[0];
 
-  // Where NVRTC reads the headers itself, it starts from this name's folder. It takes a leading '-' for an option.
-  const std::string_view spelt = sources.direct ? source.name : source.label;
-  TILLER_TRY_ASSIGN(const String name, String::from("{}{}", spelt.starts_with('-') ? "./" : "", spelt));
   ProgramOwner owner{nvrtc};
-  TILLER_TRY(nvrtc.nvrtcCreateProgram(&owner.handle, source.prepared.c_str(), name.c_str(),
+  TILLER_TRY(nvrtc.nvrtcCreateProgram(&owner.handle, sources.files[0].prepared.c_str(), sources.program_name.c_str(),
                                       static_cast<int>(sources.header_names.size()), sources.header_texts.data(),
                                       sources.header_names.data()));
   for (const String& expression : expressions) {
@@ -74,7 +70,8 @@ Result<Program> Program::run(const Job& job, Target target, Stage stage, std::sp
 
   Program program;
   TILLER_TRY_ASSIGN(program.status, compile_for(job, owner.handle, target, stage));
-  TILLER_TRY_ASSIGN(program.log, fetch_text(owner.handle, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog));
+  TILLER_TRY_ASSIGN(const String log, fetch_text(owner.handle, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog));
+  TILLER_TRY_ASSIGN(program.log, sources.without_aliases(log));
   TILLER_TRY_ASSIGN(program.ptx, fetch_text(owner.handle, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX));
   if (program.status != 0) return program;
 

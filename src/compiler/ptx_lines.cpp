@@ -21,7 +21,8 @@ Result<PtxLines> PtxLines::read(std::string_view ptx, const Sources& sources) {
     const std::string_view whole = take_until(ptx, '\n');
     std::string_view rest = trim(whole);
     Mark mark{.ptx_line = number};
-    if (whole == "}" || (take(rest, ".loc\t") && take_number(rest, mark.file) && take(rest, " ") && take_number(rest, mark.line))) {
+    if (whole == "}" ||
+        (take(rest, ".loc\t") && take_number(rest, mark.file) && take(rest, " ") && take_number(rest, mark.line))) {
       TILLER_TRY(lines.marks_.push(mark));
     } else if (take(rest, ".file\t") && take_number(rest, mark.file) && take(rest, " \"") && mark.file <= kMaxHeaders) {
       if (mark.file >= lines.labels_.size()) TILLER_TRY(lines.labels_.resize(mark.file + 1));
@@ -32,7 +33,8 @@ Result<PtxLines> PtxLines::read(std::string_view ptx, const Sources& sources) {
 }
 
 std::optional<Location> PtxLines::find(uint32_t ptx_line) const {
-  const Mark* next = std::partition_point(marks_.begin(), marks_.end(), [&](const Mark& mark) { return mark.ptx_line <= ptx_line; });
+  const Mark* next =
+      std::partition_point(marks_.begin(), marks_.end(), [&](const Mark& mark) { return mark.ptx_line <= ptx_line; });
   if (next == marks_.begin()) return std::nullopt;
   const Mark& mark = next[-1];
   if (mark.line == 0 || mark.file >= labels_.size() || labels_[mark.file].empty()) return std::nullopt;

@@ -52,7 +52,7 @@ Error Reporter::report_failure(Error error, std::string_view log, std::string_vi
   if (first == all.end() || !ErrorAccess::is_native(error)) return error;
   if (error.is(Code::kUnavailable)) {
     return error.with(headline("{} is not installed whole: {}", nvrtc_.library.path(), first->message))
-        .with(hint("put the libnvrtc-builtins of the same release beside it"));
+        .with(hint("put the libnvrtc-builtins of the same release beside it, and start the program again"));
   }
   if (!error.is(Code::kCompilationFailed)) return error.with(headline(first->message));
 

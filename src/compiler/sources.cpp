@@ -33,11 +33,12 @@ Result<String> normalised(std::string_view prefix, std::string_view name) {
   return path;
 }
 
-// ptxas cannot read a quote in a file's name, however it is escaped.
+// ptxas cannot read a quote in a file's name, however it is escaped; and in the log, "): " ends a name.
 Result<String> label_for(std::string_view name) {
   TILLER_TRY_ASSIGN(String label, String::from(name));
-  for (char& c : std::span(label.data(), label.size())) {
-    if (c == '"' || static_cast<unsigned char>(c) < ' ') c = '_';
+  for (size_t i = 0; i < name.size(); ++i) {
+    if (name[i] == '"' || static_cast<unsigned char>(name[i]) < ' ' || slice(name, 0, i + 1).ends_with("):"))
+      label.data()[i] = '_';
   }
   return label;
 }
@@ -84,6 +85,7 @@ class Gatherer {
       TILLER_TRY(follow_inclusions());
     }
     TILLER_TRY(prepare_all());
+    TILLER_TRY_ASSIGN(sources_.program_name, program_name());
     return std::move(sources_);
   }
 
@@ -265,6 +267,12 @@ class Gatherer {
     return {};
   }
 
+  Result<String> program_name() const {
+    if (!sources_.direct || options_.path.empty()) return String::from(sources_.files[0].alias);
+    // NVRTC takes a name that begins with '-' for an option.
+    return String::from("{}{}", options_.path.starts_with('-') ? "./" : "", options_.path);
+  }
+
   bool read_by_nvrtc(const SourceFile& file) const { return sources_.direct && file.origin == Origin::kDisk; }
 
   Result<void> prepare(SourceFile& file, const Lead* leads) const {
@@ -326,6 +334,22 @@ std::string_view SourceFile::line(uint32_t number) {
 Result<Sources> Sources::gather(const CompileOptions& options, const Toolkit& toolkit, bool direct,
                                 Handlers& handlers) {
   return Gatherer(options, handlers).run(toolkit, direct);
+}
+
+Result<String> Sources::without_aliases(std::string_view log) const {
+  String out;
+  while (!log.empty()) {
+    std::string_view line = slice(log, 0, std::min(log.find('\n'), log.size()) + 1);
+    log.remove_prefix(line.size());
+    size_t number = 0;
+    if (std::string_view rest = after(line, kAliasPrefix);
+        !line.starts_with(' ') && take_number(rest, number) && number < files.size()) {
+      TILLER_TRY(out.append("{}{}", slice(line, 0, line.find(kAliasPrefix)), files[number].label));
+      line = rest;
+    }
+    TILLER_TRY(out.append(line));
+  }
+  return out;
 }
 
 SourceFile* Sources::find(std::string_view label) {

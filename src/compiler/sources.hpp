@@ -51,8 +51,12 @@ struct Sources {
   // Null for a file that is not the user's.
   SourceFile* find(std::string_view label);
 
+  // A log with each file's label in place of its alias, other than in the lines that it quotes.
+  [[nodiscard]] Result<String> without_aliases(std::string_view log) const;
+
   Vector<SourceFile> files;  // The source comes first.
   Index labels;
+  String program_name;          // NVRTC looks for quoted includes in its folder.
   Vector<String> include_dirs;  // The user's, less those that are the toolkit's.
   // The in-memory headers, as nvrtcCreateProgram takes them.
   Vector<const char*> header_names;

@@ -37,13 +37,15 @@ class Cache : public CompilerTest {
 };
 
 TEST_F(Cache, HitsWithTheSameModuleAndWarningsAndWithoutTheCompiler) {
-  const CompileOptions options{.source = "template <class T> __global__ void k(T*) { int unused; }", .kernels = {"k<float>"}};
+  const CompileOptions options{.source = "template <class T> __global__ void k(T*) { int unused; }",
+                               .kernels = {"k<float>"}};
   ASSIGN(const Module first, compile(options));
   EXPECT_FALSE(cached);
   const std::vector<std::string> warnings = texts();
   ASSERT_THAT(warnings, SizeIs(1));
 
-  ASSIGN(const auto broken, testing::inject({.point = Point::kNvrtc, .function = "nvrtcCreateProgram", .persistent = true}));
+  ASSIGN(const auto broken,
+         testing::inject({.point = Point::kNvrtc, .function = "nvrtcCreateProgram", .persistent = true}));
   ASSIGN(const Module second, compile(options));
   EXPECT_TRUE(cached);
   EXPECT_EQ(texts(), warnings);
@@ -53,7 +55,8 @@ TEST_F(Cache, HitsWithTheSameModuleAndWarningsAndWithoutTheCompiler) {
 }
 
 TEST_F(Cache, HoldsWhatAnotherProcessWouldCompileWithoutIt) {
-  const CompileOptions options{.source = "namespace { __global__ void k(int* p) { *p = 1; } }", .targets = {{80}, {90}}};
+  const CompileOptions options{.source = "namespace { __global__ void k(int* p) { *p = 1; } }",
+                               .targets = {{80}, {90}}};
   if (const pid_t child = fork(); child == 0) {
     _exit(compile(options) ? 0 : 1);
   } else {
@@ -243,7 +246,8 @@ TEST_F(Cache, DeletesOnlyItsOwnEntriesAndAbandonedTemporaries) {
   const uint64_t limit = entry_size();
   const std::string key(32, 'a');
   const fs::path in = cache;
-  const std::vector<fs::path> foreign = {in / "mine.tim", in / (key + ".txt"), in / (key + "a.tim"), in / (key + ".tim.bak"),
+  const std::vector<fs::path> foreign = {in / "mine.tim",      in / (key + ".txt"),
+                                         in / (key + "a.tim"), in / (key + ".tim.bak"),
                                          in / "notes.1-0.tmp", in / (std::string(32, 'b') + ".tim") / "inside"};
   const std::vector<fs::path> own = {in / (key + ".tim"), in / (key + ".tim.12-0.tmp")};
   for (const auto& files : {foreign, own}) {

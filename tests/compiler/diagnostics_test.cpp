@@ -17,7 +17,7 @@ std::string parsed(std::string_view log) {
 }
 
 std::string parsed(const std::string& release, const std::string& name) {
-  return parsed(read(data("compiler/nvrtc-" + release + "/" + name + ".log")));
+  return parsed(read(test::data("compiler/nvrtc-" + release + "/" + name + ".log")));
 }
 
 TEST(Log, OfEitherReleaseGivesTheSameDiagnosticsApartFromColumns) {
@@ -76,7 +76,8 @@ TEST(Log, GivesNotesToTheDiagnosticAboveThem) {
   EXPECT_EQ(parsed("13.0", "note_overload"),
             "note_overload.cu:4:3: error: no instance of overloaded function \"f\" matches the argument list\n"
             "note: argument types are: (int *)\n"
-            "note_overload.cu:2:17: note: function \"f(float *)\" does not match because argument #1 does not match parameter\n"
+            "note_overload.cu:2:17: note: function \"f(float *)\" does not match because argument #1 does not match "
+            "parameter\n"
             "note_overload.cu:1:17: note: number of parameters of function \"f(int, int)\" does not match the call\n");
   EXPECT_EQ(parsed("13.0", "err_eof"),
             "error: expected a \"}\" at the end of the source\nerr_eof.cu:1:38: note: to match this \"{\"\n");
@@ -119,7 +120,8 @@ TEST_F(Diagnostics, OfAFailureReachTheHandlersAndTheErrorLeadsWithTheFirst) {
   const auto module = compile({.source = read(data("compiler/err_three.cu")), .path = "a.cu"});
   ASSERT_THAT(module, FailsWith(Code::kCompilationFailed, HasSubstr("note: the log has 2 more errors")));
   EXPECT_EQ(module.error().message(), "a.cu:2:10: identifier \"a\" is undefined");
-  EXPECT_THAT(std::string(module.error().log()), AllOf(StartsWith("a.cu(2): error:"), HasSubstr("3 errors detected")));
+  EXPECT_THAT(std::string(module.error().log()),
+              AllOf(StartsWith("a.cu(2): error:"), HasSubstr("3 errors detected in the compilation of \"a.cu\"")));
   EXPECT_THAT(texts(), ElementsAre(StartsWith("a.cu:2:10: error"), StartsWith("a.cu:3:10: error"),
                                    StartsWith("a.cu:5:1: error"), StartsWith("a.cu:4:7: warning")));
   EXPECT_EQ(heard[0].source_line, "  p[0] = a;");
@@ -131,10 +133,12 @@ TEST_F(Diagnostics, NameTheCallersLine) {
 }
 
 TEST_F(Diagnostics, OfASuccessComeOnceForAllTargetsAndProbes) {
-  const char* source = "#if __CUDA_ARCH__ >= 900\n#warning late\n#endif\n#if 1\n__global__ void k() { int unused; }\n#endif";
+  const char* source =
+      "#if __CUDA_ARCH__ >= 900\n#warning late\n#endif\n#if 1\n__global__ void k() { int unused; }\n#endif";
   ASSIGN(const Module module, compile({.source = source, .targets = {{80}, {86}, {90}}}));
-  EXPECT_THAT(texts(), ElementsAre("source.cu:5:27: warning: variable \"unused\" was declared but never referenced [#177]",
-                                   StartsWith("source.cu:2:2: warning: #warning directive: late")));
+  EXPECT_THAT(texts(),
+              ElementsAre("source.cu:5:27: warning: variable \"unused\" was declared but never referenced [#177]",
+                          StartsWith("source.cu:2:2: warning: #warning directive: late")));
   EXPECT_THAT(std::string(module.log()), HasSubstr("source.cu(5): warning #177-D"));
 }
 
@@ -171,9 +175,11 @@ TEST_F(Diagnostics, FromPtxasArePlacedInTheSource) {
   EXPECT_EQ(module.error().log().find('\0'), std::string_view::npos);
   EXPECT_THAT(heard.at(0).source_line, HasSubstr("frobnicate"));
 
-  EXPECT_THAT(compile({.source = source, .line_info = false}), FailsWith(Code::kCompilationFailed, HasSubstr("<ptx>:")));
-  EXPECT_THAT(compile({.source = read(data("compiler/ptxas_shared.cu"))}),
-              FailsWith(Code::kCompilationFailed, HasSubstr("source.cu: Entry function 'k' uses too much shared data")));
+  EXPECT_THAT(compile({.source = source, .line_info = false}),
+              FailsWith(Code::kCompilationFailed, HasSubstr("<ptx>:")));
+  EXPECT_THAT(
+      compile({.source = read(data("compiler/ptxas_shared.cu"))}),
+      FailsWith(Code::kCompilationFailed, HasSubstr("source.cu: Entry function 'k' uses too much shared data")));
 }
 
 TEST_F(Diagnostics, ThatLookLikeErrorsDoNotFailACompile) {

@@ -75,7 +75,8 @@ TEST_F(Host, KeepsItsSignalActionsAndLocaleThroughOverlappingCompiles) {
     threads.emplace_back([&, i] {
       for (int round = 0; round < 3; ++round) {
         const std::string name = "k" + std::to_string(i % 3 + 10 * round);
-        EXPECT_THAT(tiller::compile(runtime, {.source = "__global__ void " + name + "() {}", .cache_dir = cache}).map(signatures_of),
+        EXPECT_THAT(tiller::compile(runtime, {.source = "__global__ void " + name + "() {}", .cache_dir = cache})
+                        .map(signatures_of),
                     IsOkAndHolds(ElementsAre(name + "()")));
       }
     });
@@ -138,17 +139,23 @@ void copy_nvrtc(const fs::path& from, const fs::path& to) {
 
 TEST_F(Installation, NeedsItsBuiltinsAndSharesNoCacheEntryWithAnotherBuild) {
   EXPECT_OK(compile({.source = kKernel}));
-  const std::string copy = folder / "lib/libnvrtc.so";
+  std::string copy = folder / "lib/libnvrtc-alone.so";
   copy_nvrtc(nvrtc_path(), copy);
   const auto compile_with_copy = [&](std::string_view source) {
     return tiller::compile(must(Runtime::create({.nvrtc = copy})), {.source = source, .cache_dir = cache});
   };
   const auto alone = compile_with_copy(kKernel);
-  ASSERT_THAT(alone, FailsWith(Code::kUnavailable, AllOf(HasSubstr(copy + " is not installed whole"), HasSubstr("help: put the libnvrtc-builtins"))));
+  ASSERT_THAT(alone, FailsWith(Code::kUnavailable, AllOf(HasSubstr(copy + " is not installed whole"),
+                                                         HasSubstr("help: put the libnvrtc-builtins"))));
   EXPECT_THAT(std::string(alone.error().log()), HasSubstr("libnvrtc-Builtins"));
 
-  const std::string release = std::to_string(nvrtc_version() / 1000) + "." + std::to_string(nvrtc_version() % 1000 / 10);
-  fs::create_symlink(nvrtc_path().parent_path() / ("libnvrtc-builtins.so." + release), "lib/libnvrtc-Builtins.so." + release);
+  // NVRTC does not look a second time, so this takes another copy.
+  fs::copy_file(copy, "lib/libnvrtc.so");
+  copy = folder / "lib/libnvrtc.so";
+  const std::string release =
+      std::to_string(nvrtc_version() / 1000) + "." + std::to_string(nvrtc_version() % 1000 / 10);
+  fs::create_symlink(nvrtc_path().parent_path() / ("libnvrtc-builtins.so." + release),
+                     "lib/libnvrtc-Builtins.so." + release);
   EXPECT_OK(compile_with_copy(kKernel));
   EXPECT_THAT(entries(), SizeIs(2));
 
@@ -163,7 +170,8 @@ TEST_F(Installation, NeedsItsBuiltinsAndSharesNoCacheEntryWithAnotherBuild) {
 std::atomic<int64_t> live_blocks = 0;
 
 const bool kCountingBlocks = set_allocator({[](size_t size, void*) { return ++live_blocks, std::malloc(size); },
-                                            [](void* block, size_t, void*) { --live_blocks, std::free(block); }}).has_value();
+                                            [](void* block, size_t, void*) { --live_blocks, std::free(block); }})
+                                 .has_value();
 
 class Faults : public CompilerTest {
  protected:
@@ -199,7 +207,8 @@ class Faults : public CompilerTest {
           EXPECT_NE(file.path().extension(), ".tmp");
         }
       };
-      EXPECT_THAT(testing::sweep({.point = point, .persistent = persistent}, scenario, inspect), IsOkAndHolds(::testing::Gt(5)));
+      EXPECT_THAT(testing::sweep({.point = point, .persistent = persistent}, scenario, inspect),
+                  IsOkAndHolds(::testing::Gt(5)));
     }
   }
 

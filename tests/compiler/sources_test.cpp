@@ -17,7 +17,7 @@ using Limits = CompilerTest;
 // Ends a source whose includes define VALUE.
 const std::string kUse = "\n__device__ int value = VALUE;\n__global__ void k() {}\n";
 
-std::string input(const std::string& name) { return read(data("compiler/" + name + ".cu")); }
+std::string input(const std::string& name) { return read(test::data("compiler/" + name + ".cu")); }
 
 TEST_F(Encodings, ThatNvrtcCanReadGiveTheCleanFilesKernels) {
   for (const char* name : {"enc_bom", "enc_crlf", "enc_latin1_comment", "enc_latin1_string"}) {
@@ -32,15 +32,19 @@ TEST_F(Encodings, ThatNvrtcCanReadGiveTheCleanFilesKernels) {
 }
 
 TEST_F(Encodings, ThatNvrtcWouldMisreadAreRefusedByName) {
-  const std::tuple<const char*, int, const char*> cases[] = {
-      {"enc_nul", 4, "NUL"},       {"enc_utf16le", 1, "UTF-16"},     {"enc_ff_comment", 4, "0xFF"},
-      {"enc_cr", 1, "lone CR"},    {"enc_cr_comment", 1, "lone CR"}, {"enc_cr_err", 1, "lone CR"},
-      {"enc_sjis_comment", 2, "backslash (0x5C)"}};
+  const std::tuple<const char*, int, const char*> cases[] = {{"enc_nul", 4, "NUL"},
+                                                             {"enc_utf16le", 1, "UTF-16"},
+                                                             {"enc_ff_comment", 4, "0xFF"},
+                                                             {"enc_cr", 1, "lone CR"},
+                                                             {"enc_cr_comment", 1, "lone CR"},
+                                                             {"enc_cr_err", 1, "lone CR"},
+                                                             {"enc_sjis_comment", 2, "backslash (0x5C)"}};
   for (const auto& [name, line, byte] : cases) {
     const std::string text = input(name);
     write("bad.h", text);
-    const auto refused = FailsWith(Code::kCompilationFailed, AllOf(HasSubstr("bad.h:" + std::to_string(line) + ":"),
-                                                                   HasSubstr(byte), HasSubstr("save the file as UTF-8")));
+    const auto refused = FailsWith(
+        Code::kCompilationFailed,
+        AllOf(HasSubstr("bad.h:" + std::to_string(line) + ":"), HasSubstr(byte), HasSubstr("save the file as UTF-8")));
     EXPECT_THAT(compile({.path = "bad.h"}), refused);
     EXPECT_THAT(heard, SizeIs(1));
     EXPECT_THAT(compile({.source = "#include <bad.h>", .include_dirs = {"."}}), refused);
@@ -49,8 +53,10 @@ TEST_F(Encodings, ThatNvrtcWouldMisreadAreRefusedByName) {
 }
 
 TEST_F(Encodings, DoNotMoveAnErrorsPlace) {
-  const std::pair<const char*, const char*> cases[] = {{"enc_smart_quote", "2:10"}, {"enc_bom_middle", "2:1"},
-                                                       {"enc_crlf_err", "2:10"},    {"enc_latin1_err", "2:10"},
+  const std::pair<const char*, const char*> cases[] = {{"enc_smart_quote", "2:10"},
+                                                       {"enc_bom_middle", "2:1"},
+                                                       {"enc_crlf_err", "2:10"},
+                                                       {"enc_latin1_err", "2:10"},
                                                        {"enc_utf8_caret", "2:29"}};
   for (const auto& [name, place] : cases) {
     EXPECT_THAT(compile({.source = input(name)}),
@@ -59,8 +65,8 @@ TEST_F(Encodings, DoNotMoveAnErrorsPlace) {
 }
 
 TEST_F(Encodings, OfPathsDoNotMatter) {
-  for (const std::string path : {"-dash.cu", "a \"quoted\" name.cu", "back\\slash?\?/.cu", "latin\xE9\xFF.cu", "a(1): error: b.cu",
-                                 "new\nline.cu", "{}.cu"}) {
+  for (const std::string path : {"-dash.cu", "a \"quoted\" name.cu", "back\\slash?\?/.cu", "latin\xE9\xFF.cu",
+                                 "a(1): error: b.cu", "new\nline.cu", "{}.cu"}) {
     write(path, "__global__ void k() { int unused; }");
     EXPECT_OK(compile({.path = path, .cpp_standard = 14}));
     ASSERT_THAT(heard, SizeIs(1)) << path;
@@ -165,7 +171,8 @@ TEST_F(Includes, ThatAreComputedWorkAndAreNeverCached) {
                                .defines = {"CHOICE=\"chosen.h\""}};
   write("src/common.h", "#pragma once\n#include <limits.h>\n#include <cfloat>\nstruct Once {};");
   for (const int value : {1, 2}) {
-    write("src/chosen.h", "#include \"common.h\"\n#include \"memory.cuh\"\n#define VALUE OWN + MEMORY + " + std::to_string(value));
+    write("src/chosen.h",
+          "#include \"common.h\"\n#include \"memory.cuh\"\n#define VALUE OWN + MEMORY + " + std::to_string(value));
     EXPECT_EQ(value_of(options), 110 + value);
   }
   EXPECT_THAT(entries(), IsEmpty());
@@ -185,7 +192,9 @@ TEST_F(Includes, AreReportedAsDependenciesFromTheCacheToo) {
   for (const bool second : {false, true}) {
     std::vector<std::string> paths;
     CompileReport report{.user_data = &paths};
-    report.on_dependency = [](std::string_view path, void* list) { static_cast<decltype(paths)*>(list)->emplace_back(path); };
+    report.on_dependency = [](std::string_view path, void* list) {
+      static_cast<decltype(paths)*>(list)->emplace_back(path);
+    };
     EXPECT_OK(compile({.path = "main.cu", .include_dirs = {"inc"}, .report = &report}));
     EXPECT_THAT(paths, ElementsAre("main.cu", "inc/a.h", "inc/b.h"));
     EXPECT_EQ(report.cached, second);
@@ -201,10 +210,15 @@ TEST_F(Includes, ThatCannotBeReadAreIoErrors) {
 
 TEST_F(StandardHeaders, EachCompileAlone) {
   const std::pair<std::vector<std::string>, const char*> cases[] = {
-      {{"stdint.h", "cstdint"}, "static_assert(sizeof(std::uint64_t) == 8 && INT32_MAX == 2147483647 && sizeof(int8_t) == 1);"},
-      {{"stddef.h", "cstddef"}, "struct S { char a; int b; }; static_assert(offsetof(S, b) == sizeof(std::size_t) / 2);"},
-      {{"math.h", "cmath"}, "static_assert(INFINITY > 1e38 && M_PI > 3); *p = std::sqrt(*p) + std::fabs(HUGE_VAL) + std::isnan(NAN);"},
-      {{"float.h", "cfloat"}, "static_assert(1 + FLT_EPSILON > 1 && 1 + DBL_EPSILON / 2 == 1 && FLT_MAX == 0x1.fffffep127 && DBL_MIN == 0x1p-1022);"},
+      {{"stdint.h", "cstdint"},
+       "static_assert(sizeof(std::uint64_t) == 8 && INT32_MAX == 2147483647 && sizeof(int8_t) == 1);"},
+      {{"stddef.h", "cstddef"},
+       "struct S { char a; int b; }; static_assert(offsetof(S, b) == sizeof(std::size_t) / 2);"},
+      {{"math.h", "cmath"},
+       "static_assert(INFINITY > 1e38 && M_PI > 3); *p = std::sqrt(*p) + std::fabs(HUGE_VAL) + std::isnan(NAN);"},
+      {{"float.h", "cfloat"},
+       "static_assert(1 + FLT_EPSILON > 1 && 1 + DBL_EPSILON / 2 == 1 && FLT_MAX == 0x1.fffffep127 && DBL_MIN == "
+       "0x1p-1022);"},
       {{"limits.h", "climits"}, "static_assert(INT_MAX == 2147483647 && CHAR_BIT == 8);"},
       {{"assert.h", "cassert"}, "assert(p != nullptr);"},
       {{"stdio.h", "cstdio"}, "std::printf(\"%f\", *p);"},
@@ -285,9 +299,10 @@ TEST_F(Options, ReachTheCompiler) {
   EXPECT_EQ(value_of({.source = kUse, .defines = {"ON", "TWICE(x)=2 * x", "VALUE=TWICE(ON) + 1"}}), 3);
   EXPECT_EQ(value_of({.source = kUse, .defines = {"VALUE=__cplusplus"}}), 201703);
   EXPECT_EQ(value_of({.source = kUse, .defines = {"VALUE=__cplusplus"}, .cpp_standard = 20}), 202002);
-  EXPECT_EQ(value_of({.source = "int f() { return 1; }" + kUse,
-                      .options = {"-std=c++14", "-DVALUE=__cplusplus", "-default-device", "-lineinfo", "--device-int128"}}),
-            201402);
+  EXPECT_EQ(
+      value_of({.source = "int f() { return 1; }" + kUse,
+                .options = {"-std=c++14", "-DVALUE=__cplusplus", "-default-device", "-lineinfo", "--device-int128"}}),
+      201402);
   EXPECT_THAT(heard, IsEmpty());
 }
 
@@ -313,9 +328,12 @@ TEST_F(Options, ThatAreWrongAreRefused) {
       {{.source = kKernel, .options = {"-dlto"}}, "makes no code"},
       {{.source = kKernel, .cpp_standard = 11}, "the C++ standard is 11"},
   };
-  for (const auto& [options, text] : cases) EXPECT_THAT(compile(options), FailsWith(Code::kInvalidArgument, HasSubstr(text)));
-  EXPECT_THAT(compile({.source = kKernel, .defines = {"A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K", "L", "M", "N", "O", "P", "Q"}}),
-              FailsWith(Code::kArgumentOutOfRange, HasSubstr("`defines`")));
+  for (const auto& [options, text] : cases)
+    EXPECT_THAT(compile(options), FailsWith(Code::kInvalidArgument, HasSubstr(text)));
+  EXPECT_THAT(
+      compile({.source = kKernel,
+               .defines = {"A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K", "L", "M", "N", "O", "P", "Q"}}),
+      FailsWith(Code::kArgumentOutOfRange, HasSubstr("`defines`")));
   EXPECT_THAT(tiller::compile(Runtime(), {.source = kKernel}), FailsWith(Code::kArgumentNull));
 }
 
@@ -337,7 +355,8 @@ TEST_F(Limits, OnBracketsCountNeitherTextNorBothBranchesOfACondition) {
 }
 
 TEST_F(Limits, OnIncludeDepthHoldExactly) {
-  for (size_t i = 1; i <= detail::kMaxIncludeDepth; ++i) write(std::to_string(i), "#include \"" + std::to_string(i + 1) + "\"");
+  for (size_t i = 1; i <= detail::kMaxIncludeDepth; ++i)
+    write(std::to_string(i), "#include \"" + std::to_string(i + 1) + "\"");
   write(std::to_string(detail::kMaxIncludeDepth + 1), "#define VALUE 8");
   EXPECT_EQ(value_of({.source = "#include \"2\"" + kUse, .path = "main.cu"}), 8);
   EXPECT_THAT(compile({.source = "#include \"1\"" + kUse, .path = "main.cu"}),
