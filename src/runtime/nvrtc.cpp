@@ -1,8 +1,11 @@
 #include "runtime/nvrtc.hpp"
 
 #include <cuda.h>
+#include <dlfcn.h>
 
 #include <cstdlib>
+
+#include "core/text.hpp"
 
 #include "tiller/detail/native_call.hpp"
 
@@ -67,6 +70,15 @@ Result<void> identify(Nvrtc& nvrtc) {
   return {};
 }
 
+// NVRTC opens its builtins by name alone, and not every build of it has a run path that leads to its own folder. If
+// they are not there either, NVRTC says so when it compiles.
+Result<void> open_builtins(const Nvrtc& nvrtc) {
+  TILLER_TRY_ASSIGN(const String path, String::from("{}/libnvrtc-builtins.so.{}", folder_of(nvrtc.library.path()),
+                                                    CudaVersion{nvrtc.version}));
+  dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  return {};
+}
+
 }  // namespace
 
 Result<void> Nvrtc::open(const String& choice) {
@@ -74,7 +86,7 @@ Result<void> Nvrtc::open(const String& choice) {
 #define TILLER_RESOLVE(name) name.address = library.find(TILLER_DETAIL_SYMBOL(name));
   TILLER_NVRTC_FUNCTIONS(TILLER_RESOLVE)
 #undef TILLER_RESOLVE
-  Result<void> known = identify(*this);
+  Result<void> known = identify(*this).and_then([&] { return open_builtins(*this); });
   if (!known) library.close();
   return known;
 }
