@@ -24,7 +24,6 @@ TEST(Log, OfEitherReleaseGivesTheSameDiagnosticsApartFromColumns) {
   // "@N" is a column, which only NVRTC 13 shows.
   const std::pair<const char*, std::string> cases[] = {
       {"err_one", "err_one.cu:2@10: error: identifier \"nope\" is undefined\n"},
-      {"err_brief", "err_brief.cu:2: error: identifier \"nope\" is undefined\n"},
       {"err_lookalike", "err_lookalike.cu:2@10: error: identifier \"nope\" is undefined\n"},
       {"enc_utf8_caret", "enc_utf8_caret.cu:2@29: error: identifier \"nope\" is undefined\n"},
       {"name_parens", "C:\\Program Files (x86)\\a(1): b.cu:2@10: error: identifier \"nope\" is undefined\n"},
@@ -57,8 +56,6 @@ TEST(Log, OfEitherReleaseGivesTheSameDiagnosticsApartFromColumns) {
        "note: instantiation of \"void t(T *) [with T=S]\"\n"},
       {"opt_bad_define", "error: invalid macro definition: 1x=2\n"},
       {"opt_unknown", "error: unrecognized option --frobnicate found\n"},
-      {"ptxas_bad_asm", "<ptx>:24: error: Not a name of any known instruction: 'frobnicate'\n"},
-      {"ptxas_asm_syntax", "<ptx>:23: error: Parsing error near '?': syntax error\n"},
       {"ptxas_shared", "error: Entry function 'k' uses too much shared data (0x13880 bytes, 0xc000 max)\n"},
       {"ptxas_extern", "error: Unresolved extern function '_Z9elsewherei'\n"},
       {"ptxas_warn", "warning: Value of minnctapersm for entry k is out of range. minnctapersm will be ignored\n"},
@@ -96,6 +93,9 @@ TEST(Log, KnowsTheShapesOfNvrtcsOtherParts) {
   EXPECT_THAT(parsed("13.0", "remark_inline"), StartsWith("remark_inline.cu:3:3: remark: _Z1fi will not be inlined"));
   EXPECT_THAT(parsed("13.0", "param_32765"), StartsWith("param_32765.cu:3: error: Formal parameter space overflowed"));
   EXPECT_THAT(parsed("13.0", "opt_twice"), StartsWith("warning: \"--gpu-architecture"));
+  EXPECT_EQ(parsed("13.0", "err_brief"), "err_brief.cu:2: error: identifier \"nope\" is undefined\n");
+  EXPECT_EQ(parsed("13.0", "ptxas_bad_asm"), "<ptx>:24: error: Not a name of any known instruction: 'frobnicate'\n");
+  EXPECT_EQ(parsed("12.0", "ptxas_asm_syntax"), "<ptx>:61: error: Parsing error near '?': syntax error\n");
   EXPECT_EQ(parsed("13.0", "hdr_missing"), "hdr_missing.cu:1:20: error: cannot open source file \"absent.h\"\n");
 }
 

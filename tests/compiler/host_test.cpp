@@ -129,7 +129,7 @@ TEST_F(Installation, HasItsHeadersFoundFromNvrtcsPlace) {
   }
 }
 
-// A copy of NVRTC that asks for its builtins by another name, so that the loader cannot find them elsewhere.
+// Copies NVRTC or its builtins. The copies know the builtins by another name, which the loader cannot find elsewhere.
 void copy_nvrtc(const fs::path& from, const fs::path& to) {
   std::string bytes(fs::file_size(from), '\0');
   std::ifstream(from, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
@@ -139,7 +139,7 @@ void copy_nvrtc(const fs::path& from, const fs::path& to) {
 
 TEST_F(Installation, NeedsItsBuiltinsAndSharesNoCacheEntryWithAnotherBuild) {
   EXPECT_OK(compile({.source = kKernel}));
-  std::string copy = folder / "lib/libnvrtc-alone.so";
+  const std::string copy = folder / "lib/libnvrtc.so";
   copy_nvrtc(nvrtc_path(), copy);
   const auto compile_with_copy = [&](std::string_view source) {
     return tiller::compile(must(Runtime::create({.nvrtc = copy})), {.source = source, .cache_dir = cache});
@@ -149,13 +149,8 @@ TEST_F(Installation, NeedsItsBuiltinsAndSharesNoCacheEntryWithAnotherBuild) {
                                                          HasSubstr("help: put the libnvrtc-builtins"))));
   EXPECT_THAT(std::string(alone.error().log()), HasSubstr("libnvrtc-Builtins"));
 
-  // NVRTC does not look a second time, so this takes another copy.
-  fs::copy_file(copy, "lib/libnvrtc.so");
-  copy = folder / "lib/libnvrtc.so";
-  const std::string release =
-      std::to_string(nvrtc_version() / 1000) + "." + std::to_string(nvrtc_version() % 1000 / 10);
-  fs::create_symlink(nvrtc_path().parent_path() / ("libnvrtc-builtins.so." + release),
-                     "lib/libnvrtc-Builtins.so." + release);
+  const std::string builtins = "libnvrtc-builtins.so." + text_of(detail::CudaVersion{nvrtc_version()});
+  copy_nvrtc(nvrtc_path().parent_path() / builtins, folder / "lib" / builtins);
   EXPECT_OK(compile_with_copy(kKernel));
   EXPECT_THAT(entries(), SizeIs(2));
 
