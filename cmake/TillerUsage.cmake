@@ -6,8 +6,10 @@ target_compile_features(tiller INTERFACE
 
 # CMake puts a link directory on the program's run path, which is where the emulator is looked for. Unlike a linker
 # flag, this obeys the program's own RPATH settings.
-target_link_directories(tiller INTERFACE
-  "$<BUILD_INTERFACE:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}>")
+foreach(library IN ITEMS tiller tiller_c_static)
+  target_link_directories(${library} INTERFACE
+    "$<BUILD_INTERFACE:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}>")
+endforeach()
 
 # The emulator is opened and not linked, so nothing else would build it for a project that excludes this folder.
 add_dependencies(tiller_cli tiller_emulator)

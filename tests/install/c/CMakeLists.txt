@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.16)  # Under old policies, less passes from a library to its users.
 project(c_consumer C)
 
 find_package(tiller 0.1 REQUIRED)
