@@ -11,6 +11,7 @@ project(tiller VERSION ${tiller_version} LANGUAGES C CXX
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
 endif()
+option(TILLER_INSTALL "Add Tiller to the install" ${PROJECT_IS_TOP_LEVEL})
 option(TILLER_WERROR "Treat warnings in Tiller's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -26,7 +27,9 @@ find_package(Threads REQUIRED)
 add_subdirectory(src)
 add_subdirectory(capi)
 include(cmake/TillerUsage.cmake)
-include(cmake/TillerInstall.cmake)
+if(TILLER_INSTALL)
+  include(cmake/TillerInstall.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

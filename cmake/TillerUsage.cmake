@@ -8,7 +8,7 @@ target_compile_features(tiller INTERFACE
 # flag, this obeys the program's own RPATH settings.
 foreach(library IN ITEMS tiller tiller_c_static)
   target_link_directories(${library} INTERFACE
-    "$<BUILD_INTERFACE:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}>")
+    "$<BUILD_INTERFACE:$<TARGET_FILE_DIR:tiller_emulator>>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}>")
 endforeach()
 
 # The emulator is opened and not linked, so nothing else would build it for a project that excludes this folder.

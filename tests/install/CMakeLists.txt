@@ -1,3 +1,6 @@
+if(NOT TILLER_INSTALL)
+  return()
+endif()
 find_package(PkgConfig REQUIRED)
 
 add_test(NAME Install.WorksAfterThePrefixIsMoved
