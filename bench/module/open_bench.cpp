@@ -1,7 +1,7 @@
 // Opening a module in place, beside a bare checksum pass over the same bytes.
 #include <benchmark/benchmark.h>
 
-#include <chrono>
+#include <ctime>
 #include <string>
 #include <vector>
 
@@ -27,22 +27,23 @@ Module make_module(size_t bytes, size_t code_bytes) {
   return must(detail::build_module({.images = {&image, 1}, .kernels = kernels}));
 }
 
+double cpu_milliseconds() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
 // The two take turns, so that a busy machine slows both alike.
 void open_in_place(benchmark::State& state) {
-  using Clock = std::chrono::steady_clock;
   const Module module = make_module(state.range(0) * 1'000'000, state.range(1) * 1000);
-  std::chrono::duration<double, std::milli> checksum{};
-  std::chrono::duration<double, std::milli> open{};
+  double checksum = 0;
+  double open = 0;
   for ([[maybe_unused]] const auto iteration : state) {
-    const auto start = Clock::now();
+    const double start = cpu_milliseconds();
     benchmark::DoNotOptimize(detail::hash_of(module.bytes()));
-    const auto middle = Clock::now();
+    const double middle = cpu_milliseconds();
     benchmark::DoNotOptimize(must(Module::wrap(module.bytes())));
-    open += Clock::now() - middle;
+    open += cpu_milliseconds() - middle;
     checksum += middle - start;
   }
-  state.counters["checksum_ms"] = {checksum.count(), benchmark::Counter::kAvgIterations};
-  state.counters["open_ms"] = {open.count(), benchmark::Counter::kAvgIterations};
+  state.counters["checksum_ms"] = {checksum, benchmark::Counter::kAvgIterations};
+  state.counters["open_ms"] = {open, benchmark::Counter::kAvgIterations};
   state.counters["ratio"] = open / checksum;
 }
 

@@ -16,7 +16,7 @@ Hash checksum_of(std::span<const std::byte> file) {
   return hash_of(std::as_bytes(std::span(&envelope, 1)));
 }
 
-Error damaged(Error error) { return std::move(error).with(hint("build it again, or copy it again as a binary file")); }
+Error damaged(const Error& error) { return error.with(hint("build it again, or copy it again as a binary file")); }
 
 }  // namespace
 

@@ -10,8 +10,8 @@ namespace {
 // String literals, maths tables, functions' statics, vtables and their kind.
 constexpr std::string_view kCompilersSymbols[] = {"__cudart_",           "__nv_", "__unnamed_", "__func__",
                                                   "__PRETTY_FUNCTION__", "_ZZ",   "_ZT",        "_ZG"};
-// Constants that the toolkit's headers define in every program that includes them.
-constexpr std::string_view kToolkitsNames[] = {"nv::", "cuda::", "cub::", "thrust::"};
+// Variables that the toolkit's headers define in every program that includes them.
+constexpr std::string_view kToolkitsNames[] = {"__nv_", "nv::", "cuda::", "cub::", "thrust::"};
 
 bool starts_with_any(std::string_view text, std::span<const std::string_view> prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(), [&](auto prefix) { return text.starts_with(prefix); });

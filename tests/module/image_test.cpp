@@ -138,6 +138,7 @@ TEST(Ptx, ReadsEveryFormOfVariable) {
     .shared .u32 scratch;
     .global .texref texture;
     .global .b8 $str[2] = {65}, __cudart_table[8], _ZZ1fvE5local[4];
+    .global .u32 _ZN26__nv_atomic_triv_cp_helperIjE5__valE, _ZN28_INTERNAL_00000000_4_s_cu_cc2nv6target5sm_35E;
   )"));
   EXPECT_THAT(globals_of(module), ElementsAre("a:4", "b:12", "c:4", "vectors:512", "pairs:8", "rows:12", "pointer:8"));
 }
