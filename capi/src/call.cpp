@@ -1,8 +1,32 @@
 #include "call.hpp"
 
 namespace tiller::capi {
+namespace {
 
-Error null_argument(const char* name) { return make_error(Code::kArgumentNull, "`{}` is null", name); }
+Error too_many_calls() {
+  return make_error(Code::kArgumentOutOfRange, "the calls under way have passed the limit of {} at once",
+                    PinRecord::kMaxRecords);
+}
+
+}  // namespace
+
+Slot* Call::pin(uint64_t handle, Kind kind) {
+  if (pinned_ == PinRecord::kCapacity) {
+    PinRecord* another = PinRecord::claim(record_);
+    if (another == nullptr) return nullptr;
+    record_ = another;
+    pinned_ = 0;
+  }
+  Slot* slot = record_->pin(pinned_, handle, kind);
+  if (slot != nullptr) ++pinned_;
+  return slot;
+}
+
+Error Refusal::error() const {
+  if (wanted == Kind{}) return make_error(Code::kArgumentNull, "`{}` is null", name);
+  const bool valid = kind_of(handle) == wanted && slot_of(handle)->live.load() == handle;
+  return valid ? too_many_calls() : bad_handle(handle, wanted, name);
+}
 
 Error index_out_of_range(uint64_t index, uint64_t count, const char* noun) {
   return make_error(Code::kArgumentOutOfRange, "there is no {} {}: the count is {}", noun, index, count);
@@ -13,8 +37,13 @@ TiError store_error(const char* function, Error& error) {
   return store_failure({std::move(error)});
 }
 
-TiError run_erased(const char* function, Result<void> (*work)(const void*, Call&), const void* closure) {
-  return run_inline(function, [&](Call& call) { return work(closure, call); });
+TiError run(const char* function, WorkRef<void> work) {
+  PinRecord* record = PinRecord::claim(nullptr);
+  if (record == nullptr) return flatten(function, fail(too_many_calls()));
+  Call call(function, *record);
+  Result<void> result = work(call);
+  call.record_->give_up();  // First, since a handler that this runs may store errors of its own.
+  return flatten(function, std::move(result));
 }
 
 TiError destroy_erased(const char* function, uint64_t handle, Kind kind) {

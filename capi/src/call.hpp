@@ -18,20 +18,18 @@
 
 // The object behind a handle. It stays until the call ends. Needs a Call named `call`.
 #define USE(handle) USE_AS(handle, #handle)
-#define USE_AS(handle, name)                                                                            \
-  (*__extension__({                                                                                     \
-    using HandleTraits = ::tiller::capi::Traits<::std::decay_t<decltype(handle)>>;                      \
-    const uint64_t bits = ::tiller::capi::bits_of(handle);                                              \
-    ::tiller::capi::Slot* used_slot = call.pins.pin(bits, HandleTraits::kKind);                         \
-    if (used_slot == nullptr) return fail(::tiller::capi::bad_handle(bits, HandleTraits::kKind, name)); \
-    used_slot->object<const typename HandleTraits::Object>();                                           \
+#define USE_AS(handle, name)                                                 \
+  (*__extension__({                                                          \
+    const auto* used_object = call.pin(handle);                              \
+    if (used_object == nullptr) return ::tiller::capi::refuse(handle, name); \
+    used_object;                                                             \
   }))
 
 // A pointer that is not null.
-#define REQUIRE(pointer)                                                            \
-  __extension__({                                                                   \
-    if ((pointer) == nullptr) return fail(::tiller::capi::null_argument(#pointer)); \
-    (pointer);                                                                      \
+#define REQUIRE(pointer)                                                \
+  __extension__({                                                       \
+    if ((pointer) == nullptr) return ::tiller::capi::Refusal{#pointer}; \
+    (pointer);                                                          \
   })
 
 // An array as a span. It may be null if it is empty.
@@ -39,44 +37,82 @@
 
 namespace tiller::capi {
 
-struct Call {
-  Site site;
-  Pins pins = {};
+class Call;
+
+// Borrows a `Result<T> work(Call&)`, so that the code around it is compiled once for each T.
+template <class T>
+class WorkRef {
+ public:
+  template <class Work>
+  WorkRef(const Work& work)
+      : call_([](const void* closure, Call& call) -> Result<T> { return (*static_cast<const Work*>(closure))(call); }),
+        closure_(&work) {}
+
+  Result<T> operator()(Call& call) const { return call_(closure_, call); }
+
+ private:
+  Result<T> (*call_)(const void* closure, Call& call);
+  const void* closure_;
 };
 
-[[gnu::cold]] Error null_argument(const char* name);
+// One call of a C function.
+class Call {
+ public:
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  // The handle's object, or null.
+  template <class Handle>
+  const ObjectOf<Handle>* pin(Handle handle) {
+    return object_in<Handle>(pin(bits_of(handle), Traits<Handle>::kKind));
+  }
+
+  const Site site;
+
+ private:
+  friend TiError run(const char* function, WorkRef<void> work);
+
+  Call(const char* function, PinRecord& record) : site{function, 0}, record_(&record) {}
+  Slot* pin(uint64_t handle, Kind kind);
+
+  PinRecord* record_;
+  size_t pinned_ = 0;
+};
+
+// A handle that could not be pinned, or else a null pointer. It becomes any Result out of line, so that each of the
+// hundreds of places that may return one stays a few instructions long.
+struct Refusal {
+  template <class T>
+  [[gnu::cold, gnu::noinline]] operator Result<T>() const {
+    return fail(error());
+  }
+  Error error() const;
+
+  const char* name;
+  uint64_t handle = 0;
+  Kind wanted = {};
+};
+
+template <class Handle>
+Refusal refuse(Handle handle, const char* name) {
+  return {name, bits_of(handle), Traits<Handle>::kKind};
+}
+
 [[gnu::cold]] Error index_out_of_range(uint64_t index, uint64_t count, const char* noun);
 
 // Blames the C function, stores the Error as the thread's last, and gives its code.
 [[gnu::cold]] TiError store_error(const char* function, Error& error);
 
-[[gnu::always_inline]] inline TiError flatten(const char* function, Result<void>&& result) {
+inline TiError flatten(const char* function, Result<void>&& result) {
   return result ? TI_ERROR_SUCCESS : store_error(function, result.error());
 }
 
-// The pins go before the Error is stored, since releasing an inherited object may run a handler that calls Tiller.
-template <class Work>
-[[gnu::always_inline]] inline TiError run_inline(const char* function, const Work& work) {
-  const auto pinned = [&]() __attribute__((always_inline))->Result<void> {
-    Call call{{function, 0}};
-    if (!call.pins) return fail(too_many_calls());
-    return work(call);
-  };
-  return flatten(function, pinned());
-}
-
-TiError run_erased(const char* function, Result<void> (*work)(const void* closure, Call& call), const void* closure);
-
-// Runs `Result<void> work(Call&)`. All but the launches share one copy of run_inline, to keep the library small.
-template <class Work>
-TiError run(const char* function, const Work& work) {
-  return run_erased(
-      function, [](const void* closure, Call& call) { return (*static_cast<const Work*>(closure))(call); }, &work);
-}
+// Runs the work, and stores its failure as the thread's last error.
+TiError run(const char* function, WorkRef<void> work);
 
 // Gives the caller a plain value. An input may share its place.
-template <class Value, class Work>
-TiError get(const char* function, Value* output, const Work& work) {
+template <class Value>
+[[gnu::noinline]] TiError get(const char* function, Value* output, WorkRef<std::type_identity_t<Value>> work) {
   Value value = {};
   const TiError code = run(function, [&](Call& call) -> Result<void> {
     REQUIRE(output);
@@ -93,18 +129,21 @@ TiError get_native(const char* function, Handle handle, Native* native) {
 }
 
 // Gives the caller a handle to the object that `work` makes.
-template <class Handle, class Work>
-TiError create(const char* function, Handle* handle, const Work& work) {
-  return get(function, handle, [&](Call& call) -> Result<Handle> {
+template <class Handle>
+[[gnu::noinline]] TiError create(const char* function, Handle* output, WorkRef<ObjectOf<Handle>> work) {
+  if (output != nullptr) *output = nullptr;
+  return run(function, [&](Call& call) -> Result<void> {
+    REQUIRE(output);
     TILLER_TRY_ASSIGN(Reservation reservation, Reservation::make());
     TILLER_TRY_ASSIGN(auto&& object, work(call));
-    return publish<Handle>(reservation, std::move(object));
+    *output = publish<Handle>(reservation, std::move(object));
+    return {};
   });
 }
 
 // Fills a struct that begins with its size.
-template <class Info, class Work>
-TiError describe(const char* function, Info* info, const Work& work) {
+template <class Info>
+[[gnu::noinline]] TiError describe(const char* function, Info* info, WorkRef<std::type_identity_t<Info>> work) {
   static_assert(std::has_unique_object_representations_v<Info>, "padding could not be told from a new field");
   Info ours = {};
   size_t size = 0;

@@ -65,7 +65,10 @@ Result<LaunchShape> read_shape(const TiLaunchShape* shape) {
   TILLER_TRY_ASSIGN(const TiLaunchShape known, read_options(shape));
   TILLER_ENSURE(known.unit == TI_GRID_UNIT_BLOCKS || known.unit == TI_GRID_UNIT_THREADS, Code::kArgumentOutOfRange,
                 "{} is not a TiGridUnit", known.unit);
-  return to_shape(known);
+  LaunchShape converted = to_plain_shape(known);
+  converted.cluster = {or_one(known.cluster[0]), or_one(known.cluster[1]), or_one(known.cluster[2])};
+  converted.cooperative = known.cooperative != 0;
+  return converted;
 }
 
 }  // namespace tiller::capi

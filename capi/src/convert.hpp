@@ -33,15 +33,14 @@ TiSignatureInfo to_c(const Signature& signature);
 [[nodiscard]] Result<View> to_view(const AnyBuffer& buffer, const TiView& view);
 [[nodiscard]] Result<View> to_view(Call& call, const TiView* view);
 
-// Does not check `unit`.
-[[gnu::always_inline]] inline LaunchShape to_shape(const TiLaunchShape& shape) {
-  const auto or_one = [](uint64_t count) { return count + (count == 0); };
+inline uint64_t or_one(uint64_t count) { return count + (count == 0); }
+
+// Leaves out the cluster and `cooperative`, and does not check `unit`.
+inline LaunchShape to_plain_shape(const TiLaunchShape& shape) {
   return {.grid = {shape.grid[0], or_one(shape.grid[1]), or_one(shape.grid[2])},
           .block = {shape.block[0], or_one(shape.block[1]), or_one(shape.block[2])},
           .shared_bytes = shape.shared_bytes,
-          .unit = static_cast<GridUnit>(shape.unit),
-          .cluster = {or_one(shape.cluster[0]), or_one(shape.cluster[1]), or_one(shape.cluster[2])},
-          .cooperative = shape.cooperative != 0};
+          .unit = static_cast<GridUnit>(shape.unit)};
 }
 
 // From a struct of any release. Null gives the defaults.

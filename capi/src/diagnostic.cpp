@@ -110,7 +110,7 @@ TiError ti_diagnostic_emit(TiRuntime runtime, TiSeverity severity, const char* f
 TiError ti_diagnostic_emit_with_notes(TiRuntime runtime, TiSeverity severity, int32_t number, const TiNote* parts,
                                       uint32_t part_count, TiBool* handled_or_null) {
   TiBool unwanted = 0;
-  return get(__func__, handled_or_null != nullptr ? handled_or_null : &unwanted, [&](Call& call) -> Result<bool> {
+  return get(__func__, handled_or_null != nullptr ? handled_or_null : &unwanted, [&](Call& call) -> Result<TiBool> {
     return emit(USE(runtime), severity, number, ITEMS(parts, part_count));
   });
 }

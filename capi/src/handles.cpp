@@ -7,7 +7,6 @@ namespace tiller::capi {
 namespace {
 
 constexpr uint32_t kMaxSlots = kMaxChunks * kSlotsPerChunk;
-constexpr uint32_t kMaxRecords = 2048;
 constexpr uint64_t kLowHalf = UINT32_MAX;
 
 constexpr const char* kKindNames[] = {nullptr,         "TiBuffer",       "TiDevice", "TiDeviceGuard", "TiDiagnostic",
@@ -15,16 +14,14 @@ constexpr const char* kKindNames[] = {nullptr,         "TiBuffer",       "TiDevi
                                       "TiKernel",      "TiLoadedModule", "TiModule", "TiRuntime",     "TiStream"};
 static_assert(std::size(kKindNames) == static_cast<size_t>(Kind::kStream) + 1);
 
-// A program with few handles allocates nothing for them.
-constinit Slot first_chunk[kSlotsPerChunk] = {};
 constinit std::atomic<uint32_t> slots_made = 0;
 // An index plus one; and above it a count of changes, which shows if the list changed and changed back.
 constinit std::atomic<uint64_t> free_slots = 0;
 
-constinit PinRecord records[kMaxRecords] = {};
+constinit PinRecord records[PinRecord::kMaxRecords] = {};
 constinit std::atomic<uint32_t> records_made = 0;
 
-Slot& slot_at(uint32_t index) { return chunks[index / kSlotsPerChunk].load()[index % kSlotsPerChunk]; }
+Slot& slot_at(uint32_t index) { return *slot_of(make_handle({}, index, 0)); }
 
 uint64_t free_list(uint64_t before, uint32_t first) { return ((before | kLowHalf) + 1) | first; }
 
@@ -46,16 +43,13 @@ void push_free_slot(Slot& slot) {
 }
 
 Result<void> ensure_chunk(uint32_t number) {
-  if (chunks[number].load() != nullptr) return {};
-  if (number == 0) {
-    chunks[0].store(first_chunk);
-    return {};
-  }
+  if (number == 0 || chunk_offsets[number].load() != 0) return {};
   auto* chunk = static_cast<Slot*>(detail::allocate(sizeof first_chunk));
   if (chunk == nullptr) return fail(detail::out_of_host_memory());
   std::uninitialized_value_construct_n(chunk, kSlotsPerChunk);
-  Slot* none = nullptr;
-  if (!chunks[number].compare_exchange_strong(none, chunk)) detail::deallocate(chunk, sizeof first_chunk);
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(chunk) - reinterpret_cast<uintptr_t>(first_chunk);
+  uintptr_t none = 0;
+  if (!chunk_offsets[number].compare_exchange_strong(none, offset)) detail::deallocate(chunk, sizeof first_chunk);
   return {};
 }
 
@@ -70,40 +64,14 @@ Result<Slot*> make_slot() {
   return &slot_at(index);
 }
 
-bool has_pinned(const PinRecord& record, uint64_t handle) {
-  for (const auto& entry : record.handles) {
-    const uint64_t pinned = entry.load();
-    if (pinned == 0 || pinned == handle) return pinned != 0;
-  }
-  return false;
-}
-
-// Leaves a stale slot to a call that is still using it. False if there is none.
-bool bequeath(Slot& slot) {
-  const uint64_t handle = slot.issued;
-  for (uint32_t i = 0, count = records_made.load(); i < count; ++i) {
-    uint64_t state = records[i].state.load();
-    while (state != 0 && has_pinned(records[i], handle)) {
-      slot.next.store(static_cast<uint32_t>(state >> 32));
-      const uint64_t with_slot = (state & kLowHalf) | uint64_t{index_of(handle) + 1} << 32;
-      if (records[i].state.compare_exchange_weak(state, with_slot)) return true;
-    }
-  }
-  return false;
-}
-
 Result<void> release(Slot& slot, const Site* closed_at) {
-  if (bequeath(slot)) return {};
+  if (PinRecord::bequeath(slot)) return {};
   Result<void> result = slot.end(slot, closed_at);
   push_free_slot(slot);
   return result;
 }
 
 }  // namespace
-
-Error too_many_calls() {
-  return make_error(Code::kArgumentOutOfRange, "the calls under way have passed the limit of {} at once", kMaxRecords);
-}
 
 Error bad_handle(uint64_t handle, Kind wanted, const char* name) {
   const char* wanted_name = kKindNames[static_cast<size_t>(wanted)];
@@ -123,7 +91,6 @@ Error bad_handle(uint64_t handle, Kind wanted, const char* name) {
     return make_error(Code::kInvalidArgument,
                       "`{}` is stale: a diagnostic lives only during its handler's call, and on that thread", name);
   }
-  if (const Slot* slot = slot_of(handle); slot != nullptr && slot->live.load() == handle) return too_many_calls();
   return make_error(Code::kInvalidArgument, "`{}` is a stale {} ({}): it has been destroyed, or was never created",
                     name, wanted_name, bits);
 }
@@ -148,26 +115,49 @@ uint64_t Reservation::publish(Kind kind) {
 
 Result<void> destroy_handle(uint64_t handle, Kind kind, const char* name, Site site) {
   if (handle == 0) return {};
-  Slot* slot = kind_of(handle) == kind ? slot_of(handle) : nullptr;
+  Slot& slot = *slot_of(handle);
   uint64_t expected = handle;
-  if (slot == nullptr || !slot->live.compare_exchange_strong(expected, 0)) return fail(bad_handle(handle, kind, name));
-  return release(*slot, &site);
+  const bool valid = kind_of(handle) == kind && slot.live.compare_exchange_strong(expected, 0);
+  return valid ? release(slot, &site) : fail(bad_handle(handle, kind, name));
 }
 
-PinRecord* Pins::claim_record(const PinRecord* previous) {
-  const uint64_t state = PinRecord::kBusy | (previous != nullptr ? previous - records + 1 : 0) << 8;
+PinRecord* PinRecord::claim(const PinRecord* previous) {
+  if (PinRecord* usual = previous == nullptr ? claim_usual() : nullptr) return usual;
+  const uint64_t state = kBusy | (previous != nullptr ? previous - records + 1 : 0) << 8;
   for (uint32_t i = 0; i < kMaxRecords; ++i) {
     uint64_t free = 0;
-    if (records[i].state.load() != 0 || !records[i].state.compare_exchange_strong(free, state)) continue;
+    if (records[i].state_.load() != 0 || !records[i].state_.compare_exchange_strong(free, state)) continue;
     for (uint32_t made = records_made.load(); made <= i && !records_made.compare_exchange_weak(made, i + 1);) {
     }
-    if (previous == nullptr) usual_record = &records[i];
+    // Threads that meet on a record move apart, and then stay apart.
+    if (previous == nullptr) usual_ = &records[i];
     return &records[i];
   }
   return nullptr;
 }
 
-void Pins::settle(uint64_t state) {
+bool PinRecord::has_pinned(uint64_t handle) const {
+  for (const auto& entry : handles_) {
+    const uint64_t pinned = entry.load();
+    if (pinned == 0 || pinned == handle) return pinned != 0;
+  }
+  return false;
+}
+
+bool PinRecord::bequeath(Slot& slot) {
+  const uint64_t handle = slot.issued;
+  for (uint32_t i = 0, count = records_made.load(); i < count; ++i) {
+    uint64_t state = records[i].state_.load();
+    while (state != 0 && records[i].has_pinned(handle)) {
+      slot.next.store(static_cast<uint32_t>(state >> 32));
+      const uint64_t with_slot = (state & kLowHalf) | uint64_t{index_of(handle) + 1} << 32;
+      if (records[i].state_.compare_exchange_weak(state, with_slot)) return true;
+    }
+  }
+  return false;
+}
+
+void PinRecord::settle(uint64_t state) {
   for (;;) {
     for (auto next = static_cast<uint32_t>(state >> 32); next != 0;) {
       Slot& slot = slot_at(next - 1);
@@ -176,7 +166,7 @@ void Pins::settle(uint64_t state) {
     }
     const uint32_t previous = static_cast<uint32_t>(state) >> 8;
     if (previous == 0) return;
-    state = give_up(records[previous - 1]);
+    state = records[previous - 1].clear();
   }
 }
 

@@ -42,7 +42,7 @@ constexpr uint64_t make_handle(Kind kind, uint32_t index, uint32_t generation) {
   return static_cast<uint64_t>(kind) | uint64_t{index} << 8 | uint64_t{generation} << 32;
 }
 
-// Says what is wrong with a handle that was refused. `name` is the parameter's.
+// Says what is wrong with a handle that is not valid. `name` is the parameter's.
 [[gnu::cold]] Error bad_handle(uint64_t handle, Kind wanted, const char* name);
 
 // A slot's memory is never freed, so a stale handle can always be compared with it.
@@ -62,12 +62,17 @@ struct Slot {
 
 inline constexpr uint32_t kSlotsPerChunk = 256;
 inline constexpr uint32_t kMaxChunks = 4096;
-inline constinit std::atomic<Slot*> chunks[kMaxChunks] = {};
 
-// The only slot that can hold this handle, or null.
+// A program with few handles allocates nothing for them.
+inline constinit Slot first_chunk[kSlotsPerChunk] = {};
+// Each chunk's address less the first's. So one that does not exist yet reads as the first, and needs no test.
+inline constinit std::atomic<uintptr_t> chunk_offsets[kMaxChunks] = {};
+
+// The only slot that can hold this handle.
 inline Slot* slot_of(uint64_t handle) {
-  Slot* chunk = chunks[index_of(handle) / kSlotsPerChunk % kMaxChunks].load(std::memory_order_acquire);
-  return chunk != nullptr ? chunk + index_of(handle) % kSlotsPerChunk : nullptr;
+  const uintptr_t offset =
+      chunk_offsets[index_of(handle) / kSlotsPerChunk % kMaxChunks].load(std::memory_order_acquire);
+  return reinterpret_cast<Slot*>(reinterpret_cast<uintptr_t>(first_chunk) + offset) + index_of(handle) % kSlotsPerChunk;
 }
 
 // A slot for an object that is yet to be made. Taking it first means that no object has to be unmade for lack of one.
@@ -103,74 +108,57 @@ class Reservation {
 // Makes the handle stale, and closes its object unless a call is using it.
 [[nodiscard]] Result<void> destroy_handle(uint64_t handle, Kind kind, const char* name, Site site);
 
-// Two cache lines, since processors fetch them in pairs.
-struct alignas(128) PinRecord {
+// The handles that one call is using. It takes two cache lines, since processors fetch them in pairs.
+class alignas(128) PinRecord {
+ public:
   static constexpr size_t kCapacity = 14;
+  static constexpr uint32_t kMaxRecords = 2048;
+
+  // The record that this thread had last, if it is free; or null.
+  [[gnu::always_inline]] static PinRecord* claim_usual() {
+    PinRecord* record = usual_;
+    uint64_t free = 0;
+    return record != nullptr && record->state_.compare_exchange_strong(free, kBusy) ? record : nullptr;
+  }
+
+  // Any free record, or null. `previous` is the same call's, and full: the two are then given up together.
+  static PinRecord* claim(const PinRecord* previous);
+
+  // The handle's slot, whose object then stays until the record is given up; or null. Fill the places in order.
+  [[gnu::always_inline]] Slot* pin(size_t place, uint64_t handle, Kind kind) {
+    if (kind_of(handle) != kind) return nullptr;
+    handles_[place + 1].store(0, std::memory_order_release);
+    // This store and the load below are in one order with destroy_handle's, so one side always sees the other.
+    handles_[place].store(handle);
+    Slot* slot = slot_of(handle);
+    return slot->live.load() == handle ? slot : nullptr;
+  }
+
+  // Releases the objects that the call has inherited, which may run any handler.
+  [[gnu::always_inline]] void give_up() {
+    if (const uint64_t state = clear(); state != kBusy) settle(state);
+  }
+
+  // Leaves a stale slot to a call that is still using it. False if there is none.
+  static bool bequeath(Slot& slot);
+
+ private:
   static constexpr uint64_t kBusy = 1;
+
+  uint64_t clear() {
+    handles_[0].store(0, std::memory_order_release);
+    return state_.exchange(0);
+  }
+
+  bool has_pinned(uint64_t handle) const;
+  [[gnu::cold]] static void settle(uint64_t state);
+
+  TILLER_THREAD_LOCAL static inline PinRecord* usual_ = nullptr;
 
   // 0 when free. Otherwise kBusy; in bits 8 to 31, the same call's record before this one; and above them, the first
   // slot that the call has inherited. Both are an index plus one, or 0.
-  std::atomic<uint64_t> state;
-  std::atomic<uint64_t> handles[kCapacity + 1];  // Ends at the first 0.
+  std::atomic<uint64_t> state_;
+  std::atomic<uint64_t> handles_[kCapacity + 1];  // Ends at the first 0.
 };
-
-// The record that this thread had last, which other threads learn to leave alone.
-TILLER_THREAD_LOCAL inline PinRecord* usual_record = nullptr;
-
-// The handles that one call is using. The cold paths take and return values, so that the members stay in registers.
-class Pins {
- public:
-  [[gnu::always_inline]] Pins() : record_(usual_record) {
-    uint64_t free = 0;
-    if (record_ == nullptr || !record_->state.compare_exchange_strong(free, PinRecord::kBusy)) [[unlikely]] {
-      record_ = claim_record(nullptr);
-    }
-  }
-  Pins(const Pins&) = delete;
-  Pins& operator=(const Pins&) = delete;
-  [[gnu::always_inline]] ~Pins() {
-    if (record_ == nullptr) return;
-    const uint64_t state = give_up(*record_);
-    if (state != PinRecord::kBusy) [[unlikely]] {
-      settle(state);
-    }
-  }
-
-  // False if too many calls are under way. Nothing may then be pinned.
-  explicit operator bool() const { return record_ != nullptr; }
-
-  // The handle's slot, whose object then stays until this is dropped; or null.
-  [[gnu::always_inline]] Slot* pin(uint64_t handle, Kind kind) {
-    if (kind_of(handle) != kind) return nullptr;
-    if (used_ == PinRecord::kCapacity) [[unlikely]] {
-      PinRecord* another = claim_record(record_);
-      if (another == nullptr) return nullptr;
-      record_ = another;
-      used_ = 0;
-    }
-    record_->handles[used_ + 1].store(0, std::memory_order_release);
-    // This store and the load below are in one order with destroy_handle's, so one side always sees the other.
-    record_->handles[used_++].store(handle);
-    Slot* slot = slot_of(handle);
-    return slot != nullptr && slot->live.load() == handle ? slot : nullptr;
-  }
-
- private:
-  static uint64_t give_up(PinRecord& record) {
-    record.handles[0].store(0, std::memory_order_release);
-    return record.state.exchange(0);
-  }
-
-  // Null if none is free.
-  [[gnu::cold]] static PinRecord* claim_record(const PinRecord* previous);
-
-  // Releases the objects that were inherited, and gives up the call's earlier records.
-  [[gnu::cold]] static void settle(uint64_t state);
-
-  PinRecord* record_;
-  size_t used_ = 0;
-};
-
-[[gnu::cold]] Error too_many_calls();
 
 }  // namespace tiller::capi

@@ -58,6 +58,13 @@ uint64_t bits_of(Handle handle) {
   return reinterpret_cast<uint64_t>(handle);
 }
 
+// Null for a null slot.
+template <class Handle>
+const ObjectOf<Handle>* object_in(Slot* slot) {
+  static_assert(offsetof(Slot, storage) == 0);
+  return reinterpret_cast<const ObjectOf<Handle>*>(slot);
+}
+
 template <class Handle>
 Handle publish(Reservation& reservation, ObjectOf<Handle> object) {
   return reinterpret_cast<Handle>(reservation.publish(Traits<Handle>::kKind, std::move(object)));

@@ -1,6 +1,4 @@
 // tiller/c/launch.h
-//
-// A launch is the one call whose instructions are counted, so its usual path is inlined into one function.
 
 #include <memory>
 
@@ -18,7 +16,7 @@ namespace {
     case TI_ARGUMENT_KIND_SCALAR:
       return make_error(Code::kInvalidArgument, "a {} does not fit in a TiArgument; use TI_ARGUMENT_KIND_BYTES", type);
     case TI_ARGUMENT_KIND_BYTES:
-      if (given.value.bytes.data == nullptr) return null_argument("value.bytes.data");
+      if (given.value.bytes.data == nullptr) return Refusal{"value.bytes.data"}.error();
       return make_error(Code::kInvalidArgument, "a {} takes {} bytes, not {}", type, type.size(),
                         given.value.bytes.size);
     default: return make_error(Code::kArgumentOutOfRange, "{} is not a TiArgumentKind", given.kind);
@@ -32,13 +30,13 @@ class ArgumentList {
   ArgumentList() {}  // NOLINT(modernize-use-equals-default): the storage is left as it is.
   ArgumentList(const ArgumentList&) = delete;
   ArgumentList& operator=(const ArgumentList&) = delete;
-  [[gnu::always_inline]] ~ArgumentList() {
+  ~ArgumentList() {
     std::destroy_n(views_, view_count_);
     if (items_ != usual_items_) detail::deallocate(items_, bytes_for(count_));
   }
 
   template <class Given>
-  [[gnu::always_inline]] Result<void> convert(Call& call, std::span<const Given> list) {
+  Result<void> convert(Call& call, std::span<const Given> list) {
     count_ = list.size();
     if (count_ > kUsualCount) TILLER_TRY(move_to_heap());
     Item* place = items_;
@@ -57,7 +55,7 @@ class ArgumentList {
 
   static size_t bytes_for(size_t count) { return count * (sizeof(Item) + sizeof(View)); }
 
-  [[gnu::cold]] Result<void> move_to_heap() {
+  Result<void> move_to_heap() {
     void* block = detail::allocate(bytes_for(count_));
     if (block == nullptr) return fail(detail::out_of_host_memory());
     items_ = static_cast<Item*>(block);
@@ -65,12 +63,12 @@ class ArgumentList {
     return {};
   }
 
-  [[gnu::always_inline]] Result<void> convert(Call& call, const TiNamedArgument& given, NamedArgument* place) {
+  Result<void> convert(Call& call, const TiNamedArgument& given, NamedArgument* place) {
     new (place) NamedArgument{REQUIRE(given.name), nullptr};
     return convert(call, given.value, &place->value);
   }
 
-  [[gnu::always_inline]] Result<void> convert(Call& call, const TiArgument& given, Argument* place) {
+  Result<void> convert(Call& call, const TiArgument& given, Argument* place) {
     const auto& value = given.value;
     const ElementType type = to_type(given.type);
     if (given.kind == TI_ARGUMENT_KIND_BUFFER) {
@@ -106,26 +104,83 @@ class ArgumentList {
   };
 };
 
-[[gnu::always_inline]] inline Result<LaunchShape> read_usual_shape(const TiLaunchShape& shape) {
+constexpr const char* kLaunch = "ti_kernel_launch";
+
+[[gnu::noinline]] TiError launch_any(TiKernel kernel, TiStream stream, const TiLaunchShape* shape,
+                                     const TiArgument* arguments, uint32_t argument_count) {
+  return run(kLaunch, [&](Call& call) -> Result<void> {
+    const Kernel& launched = USE(kernel);
+    const Stream& queue = USE(stream);
+    TILLER_TRY_ASSIGN(const LaunchShape converted, read_shape(REQUIRE(shape)));
+    ArgumentList<Argument> list;
+    TILLER_TRY(list.convert(call, ITEMS(arguments, argument_count)));
+    return queue.launch_list(launched, converted, list.items(), call.site);
+  });
+}
+
+// Most launches pass a few buffers and plain numbers. The functions below do just those, in a third of launch_any's
+// instructions, and leave to it whatever else they meet, every failure included.
+
+constexpr size_t kMaxUsualArguments = PinRecord::kCapacity - 2;
+
+[[gnu::always_inline]] inline bool is_usual(const TiLaunchShape& shape) {
   const bool current =
       shape.struct_size == sizeof shape || (shape.struct_size == 0 && kFirstSize<TiLaunchShape> == sizeof shape);
-  if (current && static_cast<uint32_t>(shape.unit) <= TI_GRID_UNIT_THREADS) return to_shape(shape);
-  return read_shape(&shape);
+  if (!current || static_cast<uint32_t>(shape.unit) > TI_GRID_UNIT_THREADS) return false;
+  constexpr uint32_t kNone[4] = {};
+  static_assert(offsetof(TiLaunchShape, cooperative) == offsetof(TiLaunchShape, cluster) + sizeof shape.cluster);
+  return __builtin_memcmp(reinterpret_cast<const char*>(&shape) + offsetof(TiLaunchShape, cluster), kNone,
+                          sizeof kNone) == 0;
+}
+
+template <class Handle>
+[[gnu::always_inline]] inline const ObjectOf<Handle>* pin(PinRecord& record, size_t place, Handle handle) {
+  return object_in<Handle>(record.pin(place, bits_of(handle), Traits<Handle>::kKind));
+}
+
+// Makes the Argument if `given` is one number of that width. Knowing the width makes the copy one instruction.
+template <uint8_t kBits>
+[[gnu::always_inline]] inline bool convert_number(const TiArgument& given, Argument* place) {
+  if (given.type >> 8 != TI_TYPE(0, kBits, 1) >> 8) return false;
+  new (place) Argument(Argument::scalar({to_type(given.type).code, kBits, 1}, given.value.scalar));
+  return true;
+}
+
+[[gnu::always_inline]] inline bool convert_usual(PinRecord& record, std::span<const TiArgument> list, Argument* place) {
+  size_t pinned = 2;
+  for (const TiArgument& given : list) {
+    if (given.kind == TI_ARGUMENT_KIND_BUFFER) {
+      const AnyBuffer* buffer = pin(record, pinned++, given.value.buffer);
+      if (buffer == nullptr) return false;
+      new (place) Argument(*buffer);
+    } else if (given.kind != TI_ARGUMENT_KIND_SCALAR ||
+               !(convert_number<32>(given, place) || convert_number<64>(given, place))) {
+      return false;
+    }
+    ++place;
+  }
+  return true;
 }
 
 }  // namespace
 
 TiError ti_kernel_launch(TiKernel kernel, TiStream stream, const TiLaunchShape* shape, const TiArgument* arguments,
                          uint32_t argument_count) {
-  return run_inline(
-      __func__, [&](Call & call) __attribute__((always_inline))->Result<void> {
-        const Kernel& launched = USE(kernel);
-        const Stream& queue = USE(stream);
-        TILLER_TRY_ASSIGN(const LaunchShape& converted, read_usual_shape(*REQUIRE(shape)));
-        ArgumentList<Argument> list;
-        TILLER_TRY(list.convert(call, ITEMS(arguments, argument_count)));
-        return queue.launch_list(launched, converted, list.items(), call.site);
-      });
+  const bool usual =
+      shape != nullptr && is_usual(*shape) && arguments != nullptr && argument_count <= kMaxUsualArguments;
+  if (PinRecord* record = usual ? PinRecord::claim_usual() : nullptr) [[likely]] {
+    alignas(Argument) std::byte storage[kMaxUsualArguments * sizeof(Argument)];
+    auto* list = reinterpret_cast<Argument*>(storage);
+    const Kernel* launched = pin(*record, 0, kernel);
+    const Stream* queue = launched != nullptr ? pin(*record, 1, stream) : nullptr;
+    if (queue != nullptr && convert_usual(*record, {arguments, argument_count}, list)) [[likely]] {
+      Result<void> result = queue->launch_list(*launched, to_plain_shape(*shape), {list, argument_count}, {kLaunch, 0});
+      record->give_up();
+      return flatten(kLaunch, std::move(result));
+    }
+    record->give_up();
+  }
+  return launch_any(kernel, stream, shape, arguments, argument_count);
 }
 
 TiError ti_graph_launch(TiGraph graph, TiStream stream, const TiNamedArgument* arguments, uint32_t argument_count) {

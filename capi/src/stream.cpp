@@ -18,7 +18,7 @@ Deadline after(int64_t timeout_ns) {
 Result<View> side(Call& call, TiBuffer buffer, const char* name) { return View(USE_AS(buffer, name)); }
 
 Result<View> side(Call& call, const TiView* view, const char* name) {
-  if (view == nullptr) return fail(null_argument(name));
+  if (view == nullptr) return Refusal{name};
   return to_view(call, view).map_error(detail::during("reading `{}`", name));
 }
 
@@ -73,7 +73,7 @@ TiError ti_stream_destroy(TiStream stream) { return destroy(__func__, stream); }
 TiError ti_stream_get_native(TiStream stream, NativeStream* native) { return get_native(__func__, stream, native); }
 
 TiError ti_stream_is_ready(TiStream stream, TiBool* ready) {
-  return get(__func__, ready, [&](Call& call) -> Result<bool> { return USE(stream).ready(call.site); });
+  return get(__func__, ready, [&](Call& call) -> Result<TiBool> { return USE(stream).ready(call.site); });
 }
 
 TiError ti_stream_wait(TiStream stream, int64_t timeout_ns) {
@@ -158,7 +158,7 @@ TiError ti_event_destroy(TiEvent event) { return destroy(__func__, event); }
 TiError ti_event_get_native(TiEvent event, NativeEvent* native) { return get_native(__func__, event, native); }
 
 TiError ti_event_is_ready(TiEvent event, TiBool* ready) {
-  return get(__func__, ready, [&](Call& call) -> Result<bool> { return USE(event).ready(call.site); });
+  return get(__func__, ready, [&](Call& call) -> Result<TiBool> { return USE(event).ready(call.site); });
 }
 
 TiError ti_event_wait(TiEvent event, int64_t timeout_ns) {
