@@ -11,20 +11,18 @@ Error too_many_calls() {
 }  // namespace
 
 Slot* Call::pin(uint64_t handle, Kind kind) {
-  if (pinned_ == PinRecord::kCapacity) {
+  if (place_ == record_->first_place() + PinRecord::kCapacity) {
     PinRecord* another = PinRecord::claim(record_);
     if (another == nullptr) return nullptr;
     record_ = another;
-    pinned_ = 0;
+    place_ = another->first_place();
   }
-  Slot* slot = record_->pin(pinned_, handle, kind);
-  if (slot != nullptr) ++pinned_;
-  return slot;
+  return PinRecord::pin(place_, handle, kind);
 }
 
 Error Refusal::error() const {
   if (wanted == Kind{}) return make_error(Code::kArgumentNull, "`{}` is null", name);
-  const bool valid = kind_of(handle) == wanted && slot_of(handle)->live.load() == handle;
+  const bool valid = kind_of(handle) == wanted && slot_of(handle).live.load() == handle;
   return valid ? too_many_calls() : bad_handle(handle, wanted, name);
 }
 

@@ -72,11 +72,11 @@ class Call {
  private:
   friend TiError run(const char* function, WorkRef<void> work);
 
-  Call(const char* function, PinRecord& record) : site{function, 0}, record_(&record) {}
+  Call(const char* function, PinRecord& record) : site{function, 0}, record_(&record), place_(record.first_place()) {}
   Slot* pin(uint64_t handle, Kind kind);
 
   PinRecord* record_;
-  size_t pinned_ = 0;
+  PinRecord::Place place_;
 };
 
 // A handle that could not be pinned, or else a null pointer. It becomes any Result out of line, so that each of the

@@ -21,7 +21,7 @@ constinit std::atomic<uint64_t> free_slots = 0;
 constinit PinRecord records[PinRecord::kMaxRecords] = {};
 constinit std::atomic<uint32_t> records_made = 0;
 
-Slot& slot_at(uint32_t index) { return *slot_of(make_handle({}, index, 0)); }
+Slot& slot_at(uint32_t index) { return slot_of(make_handle({}, index, 0)); }
 
 uint64_t free_list(uint64_t before, uint32_t first) { return ((before | kLowHalf) + 1) | first; }
 
@@ -115,7 +115,7 @@ uint64_t Reservation::publish(Kind kind) {
 
 Result<void> destroy_handle(uint64_t handle, Kind kind, const char* name, Site site) {
   if (handle == 0) return {};
-  Slot& slot = *slot_of(handle);
+  Slot& slot = slot_of(handle);
   uint64_t expected = handle;
   const bool valid = kind_of(handle) == kind && slot.live.compare_exchange_strong(expected, 0);
   return valid ? release(slot, &site) : fail(bad_handle(handle, kind, name));

@@ -69,10 +69,12 @@ inline constinit Slot first_chunk[kSlotsPerChunk] = {};
 inline constinit std::atomic<uintptr_t> chunk_offsets[kMaxChunks] = {};
 
 // The only slot that can hold this handle.
-inline Slot* slot_of(uint64_t handle) {
-  const uintptr_t offset =
-      chunk_offsets[index_of(handle) / kSlotsPerChunk % kMaxChunks].load(std::memory_order_acquire);
-  return reinterpret_cast<Slot*>(reinterpret_cast<uintptr_t>(first_chunk) + offset) + index_of(handle) % kSlotsPerChunk;
+inline Slot& slot_of(uint64_t handle) {
+  const uint32_t index = index_of(handle);
+  const uintptr_t offset = chunk_offsets[index / kSlotsPerChunk % kMaxChunks].load(std::memory_order_acquire);
+  auto* slot = reinterpret_cast<Slot*>(reinterpret_cast<uintptr_t>(first_chunk + index % kSlotsPerChunk) + offset);
+  if (slot == nullptr) __builtin_unreachable();
+  return *slot;
 }
 
 // A slot for an object that is yet to be made. Taking it first means that no object has to be unmade for lack of one.
@@ -124,14 +126,20 @@ class alignas(128) PinRecord {
   // Any free record, or null. `previous` is the same call's, and full: the two are then given up together.
   static PinRecord* claim(const PinRecord* previous);
 
-  // The handle's slot, whose object then stays until the record is given up; or null. Fill the places in order.
-  [[gnu::always_inline]] Slot* pin(size_t place, uint64_t handle, Kind kind) {
+  // Where the next handle goes. Only the first kCapacity may be used.
+  using Place = std::atomic<uint64_t>*;
+  Place first_place() { return handles_; }
+
+  // The handle's slot, whose object then stays until the record is given up; or null, with `place` left as it was.
+  [[gnu::always_inline]] static Slot* pin(Place& place, uint64_t handle, Kind kind) {
     if (kind_of(handle) != kind) return nullptr;
-    handles_[place + 1].store(0, std::memory_order_release);
+    place[1].store(0, std::memory_order_release);
     // This store and the load below are in one order with destroy_handle's, so one side always sees the other.
-    handles_[place].store(handle);
-    Slot* slot = slot_of(handle);
-    return slot->live.load() == handle ? slot : nullptr;
+    place->store(handle);
+    Slot& slot = slot_of(handle);
+    if (slot.live.load() != handle) return nullptr;
+    ++place;
+    return &slot;
   }
 
   // Releases the objects that the call has inherited, which may run any handler.

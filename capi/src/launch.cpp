@@ -104,11 +104,11 @@ class ArgumentList {
   };
 };
 
-constexpr const char* kLaunch = "ti_kernel_launch";
+constexpr Site kLaunch = {"ti_kernel_launch", 0};
 
 [[gnu::noinline]] TiError launch_any(TiKernel kernel, TiStream stream, const TiLaunchShape* shape,
                                      const TiArgument* arguments, uint32_t argument_count) {
-  return run(kLaunch, [&](Call& call) -> Result<void> {
+  return run(kLaunch.file, [&](Call& call) -> Result<void> {
     const Kernel& launched = USE(kernel);
     const Stream& queue = USE(stream);
     TILLER_TRY_ASSIGN(const LaunchShape converted, read_shape(REQUIRE(shape)));
@@ -118,48 +118,38 @@ constexpr const char* kLaunch = "ti_kernel_launch";
   });
 }
 
-// Most launches pass a few buffers and plain numbers. The functions below do just those, in a third of launch_any's
-// instructions, and leave to it whatever else they meet, every failure included.
+// Most launches pass a few buffers and plain numbers. The functions below do just those, in far fewer instructions, and
+// leave to launch_any whatever else they meet, every failure of their own included.
 
 constexpr size_t kMaxUsualArguments = PinRecord::kCapacity - 2;
 
 [[gnu::always_inline]] inline bool is_usual(const TiLaunchShape& shape) {
-  const bool current =
-      shape.struct_size == sizeof shape || (shape.struct_size == 0 && kFirstSize<TiLaunchShape> == sizeof shape);
-  if (!current || static_cast<uint32_t>(shape.unit) > TI_GRID_UNIT_THREADS) return false;
-  constexpr uint32_t kNone[4] = {};
-  static_assert(offsetof(TiLaunchShape, cooperative) == offsetof(TiLaunchShape, cluster) + sizeof shape.cluster);
-  return __builtin_memcmp(reinterpret_cast<const char*>(&shape) + offsetof(TiLaunchShape, cluster), kNone,
-                          sizeof kNone) == 0;
+  static_assert(kFirstSize<TiLaunchShape> == sizeof shape, "a struct_size of 0 no longer means the whole struct");
+  return (shape.struct_size == sizeof shape || shape.struct_size == 0) &&
+         static_cast<uint32_t>(shape.unit) <= TI_GRID_UNIT_THREADS &&
+         (shape.cluster[0] | shape.cluster[1] | shape.cluster[2] | shape.cooperative) == 0;
 }
 
 template <class Handle>
-[[gnu::always_inline]] inline const ObjectOf<Handle>* pin(PinRecord& record, size_t place, Handle handle) {
-  return object_in<Handle>(record.pin(place, bits_of(handle), Traits<Handle>::kKind));
+[[gnu::always_inline]] inline const ObjectOf<Handle>* pin(PinRecord::Place& place, Handle handle) {
+  return object_in<Handle>(PinRecord::pin(place, bits_of(handle), Traits<Handle>::kKind));
 }
 
 // Makes the Argument if `given` is one number of that width. Knowing the width makes the copy one instruction.
 template <uint8_t kBits>
-[[gnu::always_inline]] inline bool convert_number(const TiArgument& given, Argument* place) {
+[[gnu::always_inline]] inline bool convert_number(const TiArgument& given, Argument* converted) {
   if (given.type >> 8 != TI_TYPE(0, kBits, 1) >> 8) return false;
-  new (place) Argument(Argument::scalar({to_type(given.type).code, kBits, 1}, given.value.scalar));
+  new (converted) Argument(Argument::scalar({to_type(given.type).code, kBits, 1}, given.value.scalar));
   return true;
 }
 
-[[gnu::always_inline]] inline bool convert_usual(PinRecord& record, std::span<const TiArgument> list, Argument* place) {
-  size_t pinned = 2;
-  for (const TiArgument& given : list) {
-    if (given.kind == TI_ARGUMENT_KIND_BUFFER) {
-      const AnyBuffer* buffer = pin(record, pinned++, given.value.buffer);
-      if (buffer == nullptr) return false;
-      new (place) Argument(*buffer);
-    } else if (given.kind != TI_ARGUMENT_KIND_SCALAR ||
-               !(convert_number<32>(given, place) || convert_number<64>(given, place))) {
-      return false;
-    }
-    ++place;
-  }
-  return true;
+[[gnu::always_inline]] inline bool convert_usual(PinRecord::Place& place, const TiArgument& given,
+                                                 Argument* converted) {
+  if (given.kind == TI_ARGUMENT_KIND_SCALAR)
+    return convert_number<32>(given, converted) || convert_number<64>(given, converted);
+  const AnyBuffer* buffer = given.kind == TI_ARGUMENT_KIND_BUFFER ? pin(place, given.value.buffer) : nullptr;
+  if (buffer != nullptr) new (converted) Argument(*buffer);
+  return buffer != nullptr;
 }
 
 }  // namespace
@@ -168,19 +158,25 @@ TiError ti_kernel_launch(TiKernel kernel, TiStream stream, const TiLaunchShape* 
                          uint32_t argument_count) {
   const bool usual =
       shape != nullptr && is_usual(*shape) && arguments != nullptr && argument_count <= kMaxUsualArguments;
-  if (PinRecord* record = usual ? PinRecord::claim_usual() : nullptr) [[likely]] {
-    alignas(Argument) std::byte storage[kMaxUsualArguments * sizeof(Argument)];
-    auto* list = reinterpret_cast<Argument*>(storage);
-    const Kernel* launched = pin(*record, 0, kernel);
-    const Stream* queue = launched != nullptr ? pin(*record, 1, stream) : nullptr;
-    if (queue != nullptr && convert_usual(*record, {arguments, argument_count}, list)) [[likely]] {
-      Result<void> result = queue->launch_list(*launched, to_plain_shape(*shape), {list, argument_count}, {kLaunch, 0});
-      record->give_up();
-      return flatten(kLaunch, std::move(result));
-    }
+  PinRecord* record = usual ? PinRecord::claim_usual() : nullptr;
+  if (record == nullptr) return launch_any(kernel, stream, shape, arguments, argument_count);
+
+  alignas(Argument) std::byte storage[kMaxUsualArguments * sizeof(Argument)];
+  const std::span list(reinterpret_cast<Argument*>(storage), argument_count);
+  PinRecord::Place place = record->first_place();
+  const Argument* const end = list.data() + list.size();
+  Argument* converted = list.data();
+  for (const TiArgument* given = arguments; converted != end && convert_usual(place, *given, converted); ++given)
+    ++converted;
+  const Kernel* launched = converted == end ? pin(place, kernel) : nullptr;
+  const Stream* queue = launched != nullptr ? pin(place, stream) : nullptr;
+  if (queue == nullptr) [[unlikely]] {
     record->give_up();
+    return launch_any(kernel, stream, shape, arguments, argument_count);
   }
-  return launch_any(kernel, stream, shape, arguments, argument_count);
+  Result<void> result = queue->launch_list(*launched, to_plain_shape(*shape), list, kLaunch);
+  record->give_up();
+  return flatten(kLaunch.file, std::move(result));
 }
 
 TiError ti_graph_launch(TiGraph graph, TiStream stream, const TiNamedArgument* arguments, uint32_t argument_count) {
