@@ -15,7 +15,8 @@ using Program = std::unique_ptr<_nvrtcProgram, decltype([](nvrtcProgram program)
 
 std::string toolkit_headers() {
   // A bundle of tests runs on machines other than the one that built it.
-  return access(TILLER_CUDA_INCLUDE_DIR "/cuda.h", R_OK) == 0 ? TILLER_CUDA_INCLUDE_DIR : "/usr/local/cuda/include";
+  const std::string configured = TILLER_CUDA_INCLUDE_DIR;
+  return access((configured + "/cuda.h").c_str(), R_OK) == 0 ? configured : "/usr/local/cuda/include";
 }
 
 bool nvrtc_has_cache() {
