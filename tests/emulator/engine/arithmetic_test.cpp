@@ -1,4 +1,7 @@
 // Arithmetic on edge values and seeded random ones, against the host's.
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 #include <algorithm>
 #include <bit>
 #include <cfenv>
@@ -50,8 +53,8 @@ bool agree(T got, T wanted, double ulps) {
 
 template <typename T>
 void expect_host_results(const std::string& name, const std::string& type,
-                         const std::vector<Expression<T>>& expressions) {
-  std::string source = "using T = " + name + ";\n";
+                         const std::vector<Expression<T>>& expressions, const std::string& includes = "") {
+  std::string source = includes + "using T = " + name + ";\n";
   for (size_t i = 0; i < expressions.size(); ++i) {
     source += "extern \"C\" __global__ void k" + std::to_string(i) +
               "(T* r, T* as, T* bs, T* cs) { int i = blockIdx.x * 256 + threadIdx.x; T a = as[i], b = bs[i], c = cs[i];"
@@ -142,6 +145,58 @@ TEST(HostArithmetic, DoublesAgreeInEveryRounding) {
        ROUNDED("__dadd_ru(a, b)", FE_UPWARD, a + b), ROUNDED("__dmul_rz(a, b)", FE_TOWARDZERO, a * b),
        ROUNDED("__ddiv_rd(a, b)", FE_DOWNWARD, a / b), ROUNDED("__fma_ru(a, b, c)", FE_UPWARD, std::fma(a, b, c)),
        ROUNDED("__ll2double_rz(__double_as_longlong(a))", FE_TOWARDZERO, std::bit_cast<long long>(a))});
+}
+
+TEST(HostArithmetic, BitIntrinsicsAgree) {
+  using T = unsigned;
+  expect_host_results<T>(
+      "unsigned", "u32",
+      {{"__popc(a) + 64 * __clz(a)", ON_HOST(std::popcount(a) + 64 * std::countl_zero(a))},
+       {"__ffs(a)", ON_HOST(a == 0 ? 0 : std::countr_zero(a) + 1)},
+       {"__clzll((long long)a << 7)", ON_HOST(std::countl_zero(uint64_t{a} << 7))},
+       {"__brev(a) >> (b & 31) & 1", ON_HOST(a >> (31 - (b & 31)) & 1)},
+       {"__funnelshift_l(a, a, b)", ON_HOST(std::rotl(a, static_cast<int>(b % 32)))},
+       {"__funnelshift_rc(a, b, c)", ON_HOST((uint64_t{b} << 32 | a) >> std::min(c, 32U))},
+       {"__byte_perm(a, b, 0x0527)", ON_HOST(a << 24 | (b >> 8 & 255) << 16 | (a >> 16 & 255) << 8 | b >> 24)},
+       {"__fns(a, 0, 2)", ON_HOST(std::popcount(a) < 2 ? -1 : std::countr_zero(a & (a - 1)))},
+       {"__umulhi(a, b) + __mulhi(a, c)", ON_HOST((uint64_t{a} * b >> 32) + (int64_t{int(a)} * int(c) >> 32))},
+       {"__umul24(a, b)", ON_HOST((a & 0xffffff) * (b & 0xffffff))},
+       {"__usad(a, b, c)", ON_HOST(std::max(a, b) - std::min(a, b) + c)},
+       {"__dp4a(int(a), 0x01ff0002, int(c))", ON_HOST(c + 2 * int8_t(a) - int8_t(a >> 16) + int8_t(a >> 24))},
+       {"__vaddus2(a, b)",
+        ON_HOST(std::min((a >> 16) + (b >> 16), 0xffffU) << 16 | std::min((a & 0xffff) + (b & 0xffff), 0xffffU))},
+       {"__vabsdiffu4(a, b) >> 24", ON_HOST(std::abs(int(a >> 24) - int(b >> 24)))}});
+}
+
+// The toolkit's headers convert in software on the host. A float holds any sum or product of halves well enough.
+TEST(HostArithmetic, HalvesAndBfloatsAgreeWithTheToolkitsHostCode) {
+  using T = float;
+  expect_host_results<T>(
+      "float", "f32",
+      {SAME(__half2float(__float2half_rn(a))),
+       SAME(__half2float(__float2half_rz(a))),
+       SAME(__half2float(__float2half_rd(a))),
+       SAME(__half2float(__float2half_ru(a))),
+       SAME(__half2float(__double2half((double)a * b))),
+       SAME(__half2int_rz(__float2half(a))),
+       SAME(__bfloat162float(__float2bfloat16_rn(a))),
+       SAME(__bfloat162float(__float2bfloat16_rd(a))),
+       {"__hadd(__half(a), __half(b))", ON_HOST(__half(float(__half(a)) + float(__half(b))))},
+       {"__hmul(__half(a), __half(b))", ON_HOST(__half(float(__half(a)) * float(__half(b))))},
+       {"__hfma(__half(a), __half(b), __half(c))",
+        ON_HOST(__double2half(std::fma(double(float(__half(a))), float(__half(b)), float(__half(c)))))},
+       {"__hltu(__half(a), __half(b))", ON_HOST(!(float(__half(a)) >= float(__half(b))))}},
+      "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n");
+}
+
+TEST(HostArithmetic, ConversionsToIntegersRoundAndSaturate) {
+  using T = double;
+  expect_host_results<T>(
+      "double", "f64",
+      {{"__float2int_rn(a)", ON_HOST(std::isnan(a) ? 0 : std::clamp<T>(rintf(a), INT32_MIN, INT32_MAX) + 0.0)},
+       {"__float2uint_ru(a)", ON_HOST(std::isnan(a) ? 0 : std::clamp<T>(ceilf(a), 0, UINT32_MAX) + 0.0)},
+       {"__double2int_rd(a)", ON_HOST(std::isnan(a) ? INT32_MIN : std::clamp<T>(floor(a), INT32_MIN, INT32_MAX) + 0.0)},
+       {"__double2ll_rz(a)", ON_HOST(std::isnan(a) ? -0x1p63 : std::clamp(trunc(a), -0x1p63, 0x1p63) + 0.0)}});
 }
 
 // The host computes in long double. The bounds are the CUDA Programming Guide's, with a little room for the host.

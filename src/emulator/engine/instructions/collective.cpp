@@ -45,35 +45,43 @@ Lanes lanes_holding(const Warp& warp, uint64_t value) {
 
 enum Shuffle : uint8_t { kUp, kDown, kButterfly, kIndexed };
 
-// Reading a lane that takes no part is undefined, but NVIDIA's own samples do it and rely on getting 0.
-void complete_shuffle(Warp& warp, const Instruction& in, Lanes lanes) {
-  const Source<int32_t> distances(warp, in.operands[kFirstExtra]);
-  const Source<int32_t> limits(warp, in.operands[kSecondExtra]);
-  auto* results = warp.values<uint32_t>(in.operands[kResult]);
-  const unsigned mode = in.modes.variant;
-  const bool strict = warp.grid().launch().strict_shuffles;
-  Lanes in_range = 0;
+// The lane that `self` reads, or -1 if that is out of range.
+template <Shuffle kMode>
+int source_lane(int self, int b, int c) {
+  b &= 31;
+  const int segment = c >> 8 & 31;
+  const int bound = (self & segment) | (c & 31 & ~segment);
+  if (kMode == kUp) return self - b >= bound ? self - b : -1;
+  const int from = kMode == kDown ? self + b : kMode == kButterfly ? self ^ b : (self & segment) | (b & ~segment);
+  return from <= bound ? from : -1;
+}
+
+[[gnu::noinline]] void check_sources(Warp& warp, const Instruction& in, Lanes lanes, const PerLane<int>& sources) {
   for (const unsigned lane : Each{lanes}) {
-    const int self = static_cast<int>(lane);
-    const int b = distances[lane] & 31;
-    const int segment = limits[lane] >> 8 & 31;
-    const int bound = (self & segment) | (limits[lane] & 31 & ~segment);
-    int from = mode == kUp          ? self - b
-               : mode == kDown      ? self + b
-               : mode == kButterfly ? self ^ b
-                                    : (self & segment) | (b & ~segment);
-    if (mode == kUp ? from >= bound : from <= bound) {
-      in_range |= lane_bit(lane);
-    } else {
-      from = self;
-    }
-    if (strict && (partners_of(warp, lane) & lane_bit(from)) == 0) {
-      warp.fail(FaultKind::kIllegalInstruction, in, lane,
-                concat("a shuffle reads lane ", from, ", which takes no part in it"));
-    }
-    results[lane] =
-        (warp.exchange.present & lane_bit(from)) != 0 ? static_cast<uint32_t>(warp.exchange.values[from]) : 0;
+    if ((partners_of(warp, lane) & lane_bit(sources[lane])) != 0) continue;
+    warp.fail(FaultKind::kIllegalInstruction, in, lane,
+              concat("a shuffle reads lane ", sources[lane], ", which takes no part in it"));
   }
+}
+
+// Reading a lane that takes no part is undefined, but NVIDIA's own samples do it and rely on getting 0.
+template <Shuffle kMode>
+void complete_shuffle(Warp& warp, const Instruction& in, Lanes lanes) {
+  const Source<int32_t> b(warp, in.operands[kFirstExtra]);
+  const Source<int32_t> c(warp, in.operands[kSecondExtra]);
+  const Exchange& exchange = warp.exchange;
+  PerLane<int> sources;
+  PerLane<uint32_t> offered;
+  Lanes in_range = 0;
+  for (int lane = 0; lane < int{kWarpSize}; ++lane) {
+    const int from = source_lane<kMode>(lane, b[lane], c[lane]);
+    sources[lane] = from >= 0 ? from : lane;
+    in_range |= kLaneBits[lane] & -Lanes{from >= 0};
+    offered[lane] = static_cast<uint32_t>(exchange.values[lane]) & -Lanes{(exchange.present & kLaneBits[lane]) != 0};
+  }
+  if (warp.grid().launch().strict_shuffles) check_sources(warp, in, lanes, sources);
+  write_lanes(warp.values<uint32_t>(in.operands[kResult]), lanes,
+              [&](unsigned lane) { return offered[sources[lane]]; });
   warp.set_predicate(in.operands[kFlag], in_range, lanes);
 }
 
@@ -189,10 +197,13 @@ Operand take_members(Decoder& d, size_t count) {
 }
 
 void decode_shuffle(Decoder& d) {
-  const Modes modes = modes_of(d.take_type(), d.require_one_of({"up", "down", "bfly", "idx"}));
+  constexpr Handler kHandlers[] = {
+      kCollective<vectorised<complete_shuffle<kUp>>>, kCollective<vectorised<complete_shuffle<kDown>>>,
+      kCollective<vectorised<complete_shuffle<kButterfly>>>, kCollective<vectorised<complete_shuffle<kIndexed>>>};
+  d.take_type();
   const auto [result, flag] = d.destination_pair(kU32);
-  d.emit(kCollective<complete_shuffle>,
-         {result, flag, d.source(1, kU32), take_members(d, 5), d.source(2, kU32), d.source(3, kU32)}, modes);
+  d.emit(kHandlers[d.require_one_of({"up", "down", "bfly", "idx"})],
+         {result, flag, d.source(1, kU32), take_members(d, 5), d.source(2, kU32), d.source(3, kU32)});
 }
 
 void decode_vote(Decoder& d) {

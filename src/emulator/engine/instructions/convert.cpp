@@ -68,7 +68,11 @@ uint64_t floats_to_pair(const Modes& modes, uint64_t high, uint64_t low, uint64_
 Handler native_conversion(const Modes& modes) {
   const Type to = modes.type;
   const Type from = modes.source;
-  if (modes.saturate || modes.flush || modes.rounding != Rounding::kNearest || !from.is_integer()) return nullptr;
+  if (modes.saturate || modes.flush || modes.rounding != Rounding::kNearest || modes.variant == kToIntegral)
+    return nullptr;
+  if (from == kF32 && to == kF64) return lanewise<cast<double, float>>;
+  if (from == kF64 && to == kF32) return lanewise<cast<float, double>>;
+  if (!from.is_integer()) return nullptr;
   if (from.bits == 64 && to.is_integer() && to.bits == 32) return lanewise<cast<uint32_t, uint64_t>>;
   if (from.bits == 64 || (to.is_integer() && to.bits < 32) || to.is_half()) return nullptr;
   return by_integer_type(from, [to](auto t) -> Handler {

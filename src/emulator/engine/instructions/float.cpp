@@ -67,6 +67,11 @@ double fused_for_half(double a, double b, double c) {
 float canonical(float value) { return std::isnan(value) ? from_bits<float>(0x7fffffff) : value; }
 double canonical(double value) { return value; }
 
+template <typename T>
+T without_subnormal(T value) {
+  return std::fabs(value) < std::numeric_limits<T>::min() ? std::copysign(T{0}, value) : value;
+}
+
 template <auto Operation, typename = decltype(+Operation)>
 struct Forms;
 
@@ -75,6 +80,8 @@ struct Forms<Operation, T (*)(Arguments...)> {
   static constexpr size_t kArity = sizeof...(Arguments);
 
   static T plain(Arguments... arguments) { return canonical(Operation(arguments...)); }
+
+  static T flushing(Arguments... arguments) { return without_subnormal(plain(without_subnormal(arguments)...)); }
 
   static T call(T a, T b, T c) {
     if constexpr (kArity == 1) {
@@ -87,9 +94,7 @@ struct Forms<Operation, T (*)(Arguments...)> {
   }
 
   static uint64_t modified(const Modes& modes, uint64_t a, uint64_t b, uint64_t c, uint64_t) {
-    const auto flushed = [&](T value) {
-      return modes.flush && std::fabs(value) < std::numeric_limits<T>::min() ? std::copysign(T{0}, value) : value;
-    };
+    const auto flushed = [&](T value) { return modes.flush ? without_subnormal(value) : value; };
     const T result = flushed(call(flushed(from_bits<T>(a)), flushed(from_bits<T>(b)), flushed(from_bits<T>(c))));
     return to_bits(modes.saturate ? saturate(result) : result);
   }
@@ -123,15 +128,20 @@ struct Operation {
   size_t arity;
   Handler plain_single;
   Handler plain_double;
+  Handler flushing_single;  // Fast maths makes every operation this.
   Scalar modified_single;
   Scalar modified_double;
   Scalar half;
 };
 
 template <auto Single, auto Double, auto Half = Double>
-constexpr Operation kOperation = {Forms<Single>::kArity,          lanewise<Forms<Single>::plain>,
-                                  lanewise<Forms<Double>::plain>, Forms<Single>::modified,
-                                  Forms<Double>::modified,        Forms<Half>::half};
+constexpr Operation kOperation = {Forms<Single>::kArity,
+                                  lanewise<Forms<Single>::plain>,
+                                  lanewise<Forms<Double>::plain>,
+                                  lanewise<Forms<Single>::flushing>,
+                                  Forms<Single>::modified,
+                                  Forms<Double>::modified,
+                                  Forms<Half>::half};
 
 void emit(Decoder& d, const Operation& operation) {
   Modes modes = modes_of(d.take_type());
@@ -144,7 +154,8 @@ void emit(Decoder& d, const Operation& operation) {
   if (!type.is_float() || (directed && type.is_half())) return d.refuse();
 
   Handler handler = type == kF32 ? operation.plain_single : operation.plain_double;
-  if (modes.flush || modes.saturate || type.is_half()) handler = each_lane;
+  if (modes.flush) handler = type == kF32 ? operation.flushing_single : each_lane;
+  if (modes.saturate || type.is_half()) handler = each_lane;
   if (directed) handler = each_lane_rounded;
   const std::array types = {type, type, type, type};
   d.emit_as(handler, std::span(types).first(operation.arity + 1), modes).scalar = type.is_half() ? operation.half
