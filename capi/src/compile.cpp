@@ -52,7 +52,6 @@ CompileReport report_to(TiCompileOptions& options) {
 }
 
 Result<Module> compile_from_c(const Runtime& runtime, TiCompileOptions options, Site site) {
-  if (options.cached != nullptr) *options.cached = 0;
   TILLER_TRY_ASSIGN(const auto kernels, to_texts(ITEMS(options.kernels, options.kernel_count), "kernels"));
   TILLER_TRY_ASSIGN(const auto targets, to_targets(ITEMS(options.targets, options.target_count)));
   TILLER_TRY_ASSIGN(const auto headers, to_headers(ITEMS(options.headers, options.header_count)));
@@ -88,8 +87,8 @@ Result<Module> compile_from_c(const Runtime& runtime, TiCompileOptions options, 
 
 TiError ti_module_compile(TiRuntime runtime, const TiCompileOptions* options, TiModule* module) {
   return create(__func__, module, [&](Call& call) -> Result<Module> {
-    const Runtime& owner = USE(runtime);
     TILLER_TRY_ASSIGN(const TiCompileOptions known, read_options(REQUIRE(options)));
-    return compile_from_c(owner, known, call.site);
+    if (known.cached != nullptr) *known.cached = 0;
+    return compile_from_c(USE(runtime), known, call.site);
   });
 }

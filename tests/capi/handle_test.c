@@ -35,6 +35,65 @@ TEST(Handle, OfAnotherKindIsNamedAndLeftAlone) {
   OK(ti_runtime_destroy(runtime));
 }
 
+/* Gives `bad` to the functions whose own cases find no other way for them to fail. */
+static void expect_refused_everywhere(void* bad, TiError code) {
+  const TiView view = {.buffer = bad};
+  void* address;
+  TiBool ready;
+  uint32_t count;
+  uint64_t bytes;
+  float value = 0;
+#define REFUSED(call) check_code(call, code, "`", #call, __FILE__, __LINE__)
+  REFUSED(ti_buffer_get_info(bad, &(TiBufferInfo){0}));
+  REFUSED(ti_buffer_get_native(bad, &address));
+  REFUSED(ti_buffer_make_read_only(bad, &(TiBuffer){0}));
+  REFUSED(ti_device_get_free_bytes(bad, &bytes));
+  REFUSED(ti_device_get_info(bad, &(TiDeviceInfo){0}));
+  REFUSED(ti_device_get_native(bad, &(struct CUctx_st*){0}));
+  REFUSED(ti_device_get_runtime(bad, &(TiRuntime){0}));
+  REFUSED(ti_device_make_current(bad, &(TiDeviceGuard){0}));
+  REFUSED(ti_diagnostic_get_file(bad, &bytes, NULL));
+  REFUSED(ti_diagnostic_get_info(bad, &(TiDiagnosticInfo){0}));
+  REFUSED(ti_diagnostic_get_source_line(bad, &bytes, NULL));
+  REFUSED(ti_error_object_get_info(bad, &(TiErrorObjectInfo){0}));
+  REFUSED(ti_event_create(bad, NULL, &(TiEvent){0}));
+  REFUSED(ti_event_get_native(bad, &(struct CUevent_st*){0}));
+  REFUSED(ti_event_is_ready(bad, &ready));
+  REFUSED(ti_graph_get_argument_count(bad, &count));
+  REFUSED(ti_graph_get_native(bad, &(struct CUgraphExec_st*){0}));
+  REFUSED(ti_kernel_get_info(bad, &(TiKernelInfo){0}));
+  REFUSED(ti_kernel_get_native(bad, &(struct CUfunc_st*){0}));
+  REFUSED(ti_kernel_get_signature(bad, &(TiSignatureInfo){0}));
+  REFUSED(ti_loaded_module_get_image(bad, &(TiImageInfo){0}));
+  REFUSED(ti_loaded_module_get_module(bad, &(TiModule){0}));
+  REFUSED(ti_loaded_module_get_native(bad, &(struct CUmod_st*){0}));
+  REFUSED(ti_module_get_info(bad, &(TiModuleInfo){0}));
+  REFUSED(ti_module_get_log(bad, &bytes, NULL));
+  REFUSED(ti_stream_download_view(bad, &view, TI_TYPE_F32, &value, 1, 0));
+  REFUSED(ti_stream_get_native(bad, &(struct CUstream_st*){0}));
+  REFUSED(ti_stream_is_ready(bad, &ready));
+  REFUSED(ti_stream_upload_view(bad, TI_TYPE_F32, &value, 1, &view, 0));
+  REFUSED(ti_stream_wrap(bad, NULL, &(TiStream){0}));
+
+  const TiError destroyed[] = {ti_buffer_destroy(bad), ti_device_destroy(bad),        ti_error_object_destroy(bad),
+                               ti_fault_destroy(bad),  ti_graph_builder_destroy(bad), ti_graph_destroy(bad),
+                               ti_kernel_destroy(bad), ti_loaded_module_destroy(bad), ti_stream_destroy(bad)};
+  for (uint32_t i = 0; i < COUNT(destroyed); ++i) CHECK_EQ(destroyed[i], bad == NULL ? TI_ERROR_SUCCESS : code);
+}
+
+static void* give_bad_handles(void* runtime) {
+  expect_refused_everywhere(TI_NULL_HANDLE, TI_ERROR_ARGUMENT_NULL);
+  expect_refused_everywhere(runtime, TI_ERROR_INVALID_ARGUMENT);
+  expect_refused_everywhere(&runtime, TI_ERROR_INVALID_ARGUMENT);
+  return NULL;
+}
+
+TEST(Handle, ThatIsNullForeignOrAnAddressIsRefusedOnAnyThread) {
+  const TiRuntime runtime = make_runtime();
+  on_threads(4, give_bad_handles, runtime);
+  OK(ti_runtime_destroy(runtime));
+}
+
 TEST(Handle, WithAnyBitFlippedIsRefused) {
   const TiRuntime runtime = make_runtime();
   for (int bit = 0; bit < 64; ++bit) {

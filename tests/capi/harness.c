@@ -72,10 +72,30 @@ static int run_in_fresh_process(const Case* chosen) {
   return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : kFailed;
 }
 
+/* Prints what GoogleTest would, so that one script can read both. */
+static int run_all(const char* prefix) {
+  int passed = 0;
+  int failed = 0;
+  int left_out = 0;
+  for (const Case* each = first_case; each != NULL; each = each->next) {
+    if (strncmp(each->name, prefix, strlen(prefix)) != 0) continue;
+    printf("[ RUN      ] %s\n", each->name);
+    const int outcome = each->alone ? run_in_fresh_process(each) : run_here(each);
+    printf("[%s] %s\n",
+           outcome == kPassed    ? "       OK "
+           : outcome == kSkipped ? "  SKIPPED "
+                                 : "  FAILED  ",
+           each->name);
+    ++*(outcome == kPassed ? &passed : outcome == kSkipped ? &left_out : &failed);
+  }
+  printf("[  PASSED  ] %d tests.\n", passed);
+  if (left_out != 0) printf("[  SKIPPED ] %d tests.\n", left_out);
+  if (failed != 0) printf("[  FAILED  ] %d tests.\n", failed);
+  return failed != 0 || passed + left_out == 0 ? kFailed : kPassed;
+}
+
 int main(int argc, char** argv) {
   const char* wanted = argc > 1 ? argv[1] : "";
-  int ran = 0;
-  int failed = 0;
   setvbuf(stdout, NULL, _IOLBF, 0);
   const char* driver = getenv("TILLER_DRIVER");
   if (driver == NULL || *driver == '\0') setenv("TILLER_DRIVER", "emulator", 1);
@@ -84,13 +104,5 @@ int main(int argc, char** argv) {
   for (const Case* each = first_case; each != NULL; each = each->next) {
     if (strcmp(each->name, wanted) == 0) return run_here(each);
   }
-  for (const Case* each = first_case; each != NULL; each = each->next) {
-    if (strncmp(each->name, wanted, strlen(wanted)) != 0) continue;
-    const int outcome = each->alone ? run_in_fresh_process(each) : run_here(each);
-    printf("[%s] %s\n", outcome == kPassed ? "  OK   " : outcome == kSkipped ? "SKIPPED" : "FAILED ", each->name);
-    ++ran;
-    failed += outcome != kPassed && outcome != kSkipped;
-  }
-  printf("%d cases ran, and %d failed\n", ran, failed);
-  return ran == 0 || failed != 0 ? kFailed : kPassed;
+  return run_all(wanted);
 }

@@ -30,8 +30,7 @@ const char* path_in_root(const char* name);
   }                                                                     \
   static void suite##_##name(void)
 
-/* CMake finds these two at the start of a line. The second is for a case that needs a fresh process, or ruins its own.
- */
+/* CMake finds these two at the start of a line. The second is for a case that needs a process to itself. */
 #define TEST(suite, name) DEFINE_CASE(suite, name, 0)
 #define TEST_ALONE(suite, name) DEFINE_CASE(suite, name, 1)
 

@@ -47,8 +47,7 @@ TI_API TiError ti_buffer_get_info(TiBuffer buffer, TiBufferInfo* info);
 /* The address that kernels and other libraries use. Null where nothing was allocated. */
 TI_API TiError ti_buffer_get_native(TiBuffer buffer, void** address);
 
-/* The elements, for the host to use once the work on them has finished. Fails with INVALID_ARGUMENT for device memory.
- */
+/* For the host to use once the work on it has finished. Fails with INVALID_ARGUMENT for device memory. */
 TI_API TiError ti_buffer_get_host(TiBuffer buffer, void** address);
 
 /* Elements [begin, end). Fails with ARGUMENT_OUT_OF_RANGE. */
@@ -106,8 +105,8 @@ TI_API TiError ti_device_allocate_pitched(TiDevice device, TiType type, uint64_t
 /* DLPack does not order work: before the other side uses the data, wait for the stream that wrote it, or share it. */
 
 /* Takes the tensor over: its deleter runs when the memory is no longer used. After a failure it is still the caller's.
- * Destroy `view->buffer`. Fails with INVALID_INTEROP for ordinary host memory, another device's, or an unknown layout.
- */
+ * Destroy `view->buffer`. Fails with INVALID_INTEROP for ordinary host memory, another device's, or a layout that a
+ * view cannot have. */
 TI_API TiError ti_view_from_dlpack(TiDevice device, struct DLManagedTensor* tensor, TiView* view);
 
 /* A tensor that keeps the memory alive until its deleter is called, on any thread. Fails with INVALID_INTEROP for a

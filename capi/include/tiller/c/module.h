@@ -199,8 +199,8 @@ TI_API TiError ti_module_get_graph_shape(TiModule module, uint32_t graph, uint32
 TI_API TiError ti_module_get_graph_repeat(TiModule module, uint32_t graph, uint32_t index, TiGraphRepeatInfo* info);
 
 /* Starts a graph, a named sequence of launches over named arguments, to add to a module. A builder is used by one
- * thread at a time, and a failed call leaves it as it was. Fails with INVALID_ARGUMENT if the name is empty or taken.
- */
+ * thread at a time, and a failed call leaves it as it was. Fails with INVALID_ARGUMENT if the name is empty, or is
+ * that of one of the module's graphs. */
 TI_API TiError ti_graph_builder_create(TiModule module, const char* name, TiGraphBuilder* builder);
 
 /* A number of threads that is known only when the graph is launched. */
