@@ -40,7 +40,8 @@ fetch() {
   shift 2
   [[ ! -e $prefix/.complete ]] || return 0
   conda=$(type -P micromamba mamba conda | head -n 1) || true
-  [[ -n $conda ]] || die "This needs $what." "Install that, or install micromamba, mamba or conda, and it will be fetched."
+  [[ -n $conda ]] ||
+    die "This needs $what." "Install that, or install micromamba, mamba or conda, and it will be fetched."
   echo "Fetching $what from conda-forge into $prefix"
   rm -rf "$prefix"
   "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" ||

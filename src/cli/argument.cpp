@@ -94,6 +94,10 @@ Result<RunArgument> prepare_file(const std::string& path, Parameter parameter, c
   TILLER_TRY_ASSIGN(HostArray host, read_npy(path));
   if (parameter.element.size() == 0) parameter.element = host.type;  // A void* takes anything.
   TILLER_TRY_ASSIGN(const Shape extents, extents_of(path, host, parameter));
+  // Raw bytes that the kernel takes as numbers are printed as numbers.
+  if (const ElementType lane = lane_of(parameter.element); !is_opaque(lane) && host.type.size() == lane.size()) {
+    host.type = lane;
+  }
 
   const std::string bytes = std::exchange(host.bytes, {});
   const size_t count = bytes.size() / parameter.element.size();

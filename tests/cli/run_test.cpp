@@ -18,9 +18,8 @@ TEST_F(RunCommand, InstantiatesATemplateAndSaysWhichDeviceItUsed) {
 
 TEST_F(RunCommand, FallsBackOnTheEmulatorAndSaysWhy) {
   const Outcome outcome =
-      sh("CUDA_VISIBLE_DEVICES=0 TILLER_DRIVER= tiller run kernels.cu count_up --grid 1 --block 2 -- zeros:2");
+      sh("CUDA_VISIBLE_DEVICES= TILLER_DRIVER= tiller run kernels.cu count_up --grid 1 --block 2 -- zeros:2");
   EXPECT_THAT(outcome, Prints("arg0: i32[2]\n[0, 1]\n"));
-  if (outcome.err.find("mulator") == std::string::npos) GTEST_SKIP() << "this machine has a GPU";
   EXPECT_THAT(outcome.err, StartsWith("note: using the emulator, because "));
 }
 

@@ -182,6 +182,14 @@ TEST_F(Number, IsRoundedToTheNearestFloatButNeverToInfinityOrZero) {
   EXPECT_THAT(echo("float", "2,5"), Fails("INVALID_ARGUMENT", "is not a number"));
 }
 
+TEST_F(Number, OfATypeThatNumPyLacksIsSavedRawAndReadBack) {
+  build_for({"__nv_bfloat16"});
+  const std::string run = "TILLER_DRIVER=emulator tiller run values.tim 'echo<__nv_bfloat16>' --grid 1 --block 1 ";
+  ASSERT_THAT(sh(run + "--out . -- 1.5 zeros:1"), Gives("1.5"));
+  EXPECT_THAT(read("arg1.npy"), AllOf(HasSubstr("'|V2'"), ::testing::EndsWith("\n\xc0\x3f")));
+  EXPECT_THAT(sh(run + "-- arg1.npy arg1.npy"), Prints("arg1: bf16[1]\n[1.5]\n"));
+}
+
 TEST_F(Number, MayBeABoolAVectorOrAFileWithOneValue) {
   build_for({"bool", "int3", "float"});
   EXPECT_THAT(echo("bool", "1"), Gives("true"));
