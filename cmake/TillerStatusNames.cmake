@@ -2,7 +2,7 @@
 function(tiller_status_rows out header pattern)
   set(path "${TILLER_CUDA_INCLUDE_DIR}/${header}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
-  set(enumerator "^ *(${pattern}) *= *([0-9]+)")
+  set(enumerator "^[ ,]*(${pattern}) *= *([0-9]+)")
   file(STRINGS "${path}" lines REGEX "${enumerator}")
   if(NOT lines)
     message(FATAL_ERROR "Found no status codes in ${path}")

@@ -56,9 +56,10 @@ StatusInfo describe(int32_t native) {
           Traits::hint(status)};
 }
 
-// The tables behind NVIDIA's three main status types. They need no driver.
+// The tables behind Tiller's codes and NVIDIA's three main status types. They need no driver.
 Code cuda_code(int32_t native);
 Code nvrtc_code(int32_t native);
+StatusInfo describe_tiller(int32_t code);
 StatusInfo describe_driver(int32_t native);
 StatusInfo describe_runtime(int32_t native);
 StatusInfo describe_nvrtc(int32_t native);

@@ -14,6 +14,7 @@ target_sources(tiller PRIVATE
   explain.cpp
   file.cpp
   handlers.cpp
+  library_status.cpp
   must.cpp
   object.cpp
   report.cpp

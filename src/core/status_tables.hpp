@@ -23,7 +23,6 @@ const char* find_name(std::span<const StatusName> table, int32_t value);
 
 // Tiller's own codes, as one more domain.
 std::span<const StatusInfo> tiller_statuses();
-StatusInfo describe_tiller(int32_t code);
 
 // Lets describe_driver ask a driver that was opened at run time. The library must never be closed afterwards.
 using DriverText = int (*)(int status, const char** text);
