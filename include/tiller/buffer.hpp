@@ -36,6 +36,7 @@ enum class Memory : int32_t {
 class Dims : public std::span<const int64_t> {
  public:
   using span::span;
+  constexpr Dims(span values) : span(values) {}
   constexpr Dims(std::initializer_list<int64_t> values) : span(values.begin(), values.size()) {}
 };
 
@@ -78,7 +79,7 @@ class AnyBuffer : public detail::Handle {
 
   // Any layout: element (i, j) is at offset + i * strides[0] + j * strides[1], counted in elements.
   // Fails with kArgumentOutOfRange if that reaches outside the buffer.
-  [[nodiscard]] Result<View> view(Dims extents, Dims strides, size_t offset = 0, Site site = Site::here()) const;
+  [[nodiscard]] Result<View> view(Dims extents, Dims strides, size_t offset, Site site = Site::here()) const;
 
   // Empties this handle. If it was the last, frees the memory, and returns a failure that the destructor would have
   // given to the diagnostic handlers.

@@ -37,8 +37,9 @@ class Injection {
   Injection& operator=(Injection&&) = delete;
   ~Injection();
 
-  uint64_t calls() const;     // That matched.
-  uint64_t failures() const;  // That were made to fail.
+  uint64_t calls() const;                 // That matched.
+  uint64_t failures() const;              // That were made to fail.
+  std::string_view first_failed() const;  // That call's name, which outlives this; or empty.
 
  private:
   friend Result<Injection> inject(const Fault& fault, Site site);

@@ -33,7 +33,7 @@ Result<View> allocate_rows(DeviceState& device, ElementType type, size_t rows, s
   TILLER_ENSURE(rows <= INT64_MAX && !__builtin_mul_overflow(rows, pitch, &count), Code::kArgumentOutOfRange,
                 "{} rows of {} elements are more than an address can reach", rows, columns);
   TILLER_TRY_ASSIGN(const AnyBuffer buffer, allocate_buffer(device, type, count, Memory::kDevice));
-  return buffer.view({static_cast<int64_t>(rows), static_cast<int64_t>(columns)}, {static_cast<int64_t>(pitch), 1});
+  return buffer.view({static_cast<int64_t>(rows), static_cast<int64_t>(columns)}, {static_cast<int64_t>(pitch), 1}, 0);
 }
 
 }  // namespace

@@ -24,6 +24,21 @@ std::string_view without_tags(std::string_view line) {
   return trim(line);
 }
 
+// The log is the whole process's. A failed call's reasons come before a line such as "Returning 1 (...) from cuInit",
+// so this keeps those that end in `native`, and those that no call has returned yet.
+void write_reasons(Writer& out, std::string_view log, int32_t native) {
+  ShortText<32> ours;
+  ours.print("Returning {} ", native);
+  if (!log.starts_with('[')) take_until(log, '\n');  // A notice that older lines are missing.
+  while (!log.empty()) {
+    const size_t ending = log.find("] Returning ");
+    std::string_view reasons = ending == std::string_view::npos ? log : slice(log, 0, log.rfind('\n', ending) + 1);
+    log = slice(log, reasons.size());
+    if (!log.empty() && !without_tags(take_until(log, '\n')).starts_with(ours)) continue;
+    while (!reasons.empty()) out.print("{}\n", without_tags(take_until(reasons, '\n')));
+  }
+}
+
 }  // namespace
 
 Error DeviceState::not_alive(int32_t status) const {
@@ -51,19 +66,17 @@ void DeviceState::skip_driver_log() {
 }
 
 void DeviceState::add_driver_log(Error& error) {
-  char log[4096];
-  size_t size = sizeof log - 1;
+  // NVIDIA's driver was seen to write about 100 bytes past the size that it is given, and no NUL when it has nothing.
+  constexpr size_t kWanted = 4096;
+  char log[kWanted + 1024];
+  size_t size = kWanted;
   {
     const Lock lock(fault_mutex_);
     if (driver.logs_dump.status(&log_position_, log, &size, 0) != 0) return;
   }
-  ShortText<sizeof log> lines;
-  for (std::string_view rest(log, strnlen(log, std::min(size, sizeof log))); !rest.empty();) {
-    const std::string_view line = without_tags(take_until(rest, '\n'));
-    // "Returning 1 (CUDA_ERROR_INVALID_VALUE) from cuMemAlloc" only repeats the Error.
-    if (!line.empty() && !line.starts_with("Returning ")) lines.print("{}{}", lines.length() > 0 ? "\n" : "", line);
-  }
-  if (lines.length() > 0) error = error.with(note("the driver's log says: {}", lines));
+  ShortText<kWanted> lines;
+  write_reasons(lines, {log, strnlen(log, std::min(size, sizeof log))}, error.native());
+  if (lines.length() > 0) error = error.with(note("the driver's log says: {}", trim(lines)));
 }
 
 // The driver says only that a capture was ruined, and not by what.

@@ -15,6 +15,7 @@ struct InForce {
   char function[64] = "";  // What fault.function views.
   uint64_t calls = 0;
   uint64_t failures = 0;
+  const char* first_failed = "";
 };
 
 constinit detail::Mutex mutex;
@@ -33,7 +34,7 @@ int32_t decide(detail::FaultPoint point, const char* function) {
   if (!fault.function.empty() && fault.function != function) return 0;
   ++in_force.calls;
   if (fault.nth == 0 || in_force.calls < fault.nth || (in_force.calls > fault.nth && !fault.persistent)) return 0;
-  ++in_force.failures;
+  if (in_force.failures++ == 0) in_force.first_failed = function;
   return fault.status != 0 ? fault.status : default_status(fault.point);
 }
 
@@ -74,6 +75,11 @@ uint64_t Injection::calls() const {
 uint64_t Injection::failures() const {
   const detail::Lock lock(mutex);
   return active_ ? in_force.failures : 0;
+}
+
+std::string_view Injection::first_failed() const {
+  const detail::Lock lock(mutex);
+  return active_ ? in_force.first_failed : "";
 }
 
 }  // namespace tiller::testing

@@ -14,9 +14,6 @@ void release(Object* object) noexcept;
 // empty: its fallible functions give kArgumentNull, and the others give zero or nothing.
 class Handle {
  public:
-  explicit operator bool() const { return object_ != nullptr; }
-
- protected:
   Handle() = default;
   Handle(const Handle& other) noexcept : object_(other.object_) {
     if (object_ != nullptr) retain(object_);
@@ -34,6 +31,8 @@ class Handle {
   ~Handle() {
     if (object_ != nullptr) release(object_);
   }
+
+  explicit operator bool() const { return object_ != nullptr; }
 
  private:
   friend struct Access;
