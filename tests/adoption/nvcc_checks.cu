@@ -1,0 +1,38 @@
+// TILLER_CHECK in a kernel that nvcc built and <<<>>> launches. The runtime API needs NVIDIA's driver.
+
+#include <cstdio>
+#include <tiller/cudart.hpp>
+#include <tiller/tiller.hpp>
+
+__global__ void pick(tiller::Checks checks, tiller::Array<const float, 1> values, int index, float* out) {
+  *out = values.at(checks, index);
+}
+
+tiller::Result<void> run(const tiller::Device& device) {
+  TILLER_TRY_ASSIGN(const auto stream, device.wrap_stream(cudaStreamPerThread));
+  float host[] = {1, 2, 3};
+  TILLER_TRY_ASSIGN(const auto buffer, stream.upload(host));
+  const tiller::Array<const float, 1> values{buffer.native(), {3}, {1}};
+
+  pick<<<1, 1, 0, stream.native()>>>(TILLER_TRY_VALUE(stream.checks("pick")), values, -7, buffer.native());
+  TILLER_TRY(tiller::check_launch());
+  TILLER_TRY(tiller::check(cudaDeviceSynchronize()));
+  const tiller::Result<void> failed = stream.poll_checks();
+  TILLER_ENSURE(!failed, tiller::Code::kUnknown, "the check did not fail");
+  tiller::print(failed.error());
+  if (!failed.error().message().starts_with("index -7 is out of range")) return failed;
+
+  pick<<<1, 1, 0, stream.native()>>>(TILLER_TRY_VALUE(stream.checks("pick")), values, 2, buffer.native());
+  TILLER_TRY(stream.download(buffer, host));
+  TILLER_ENSURE(host[0] == 3, tiller::Code::kUnknown, "the next launch gave {}", host[0]);
+  return {};
+}
+
+int main() {
+  const auto device = tiller::must(tiller::Runtime::create({.driver = "libcuda.so.1"})).device(0);
+  if (!device) {
+    std::puts("skipped: <<<>>> needs a GPU");
+    return 77;
+  }
+  tiller::must(run(*device));
+}

@@ -1,0 +1,30 @@
+tiller_add_test(tiller_core_test
+  SOURCES diagnostic_test.cpp error_test.cpp memory_test.cpp result_test.cpp status_test.cpp
+  LIBRARIES tiller::testing tiller_cuda_headers)
+set_property(SOURCE status_test.cpp PROPERTY COMPILE_DEFINITIONS "TILLER_CUDA_INCLUDE_DIR=\"${TILLER_CUDA_INCLUDE_DIR}\"")
+
+add_executable(tiller_unwrap unwrap.cpp)
+tiller_warnings(tiller_unwrap)
+target_compile_options(tiller_unwrap PRIVATE -O2 -DNDEBUG -fno-exceptions)
+target_link_libraries(tiller_unwrap PRIVATE tiller::tiller)
+add_test(NAME Result.ValueOnAFailureStopsWithoutExceptions COMMAND tiller_unwrap)
+
+add_test(NAME Libraries.ImportNothingThatThrowsExitsOrAllocatesInfallibly
+  COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}"
+    "-DLIBRARIES=$<TARGET_FILE:tiller>,$<TARGET_FILE:tiller_testing>,$<TARGET_FILE:tiller_c_static>,$<TARGET_FILE:tiller_c>"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/imports.cmake")
+
+find_package(tl-expected REQUIRED)
+get_target_property(expected_include tl::expected INTERFACE_INCLUDE_DIRECTORIES)
+set(compile "${CMAKE_CXX_COMPILER}" -Wall -Wextra -Werror "-I${PROJECT_SOURCE_DIR}/include" "-I${expected_include}")
+set(inputs "${PROJECT_SOURCE_DIR}/tests/data/core")
+
+add_test(NAME Result.CannotBeDroppedByAccident COMMAND ${compile} -std=c++17 -fsyntax-only "${inputs}/dropped_result.cpp")
+set_tests_properties(Result.CannotBeDroppedByAccident PROPERTIES PASS_REGULAR_EXPRESSION "error: ignoring return")
+add_test(NAME Result.CanBeDroppedOnPurpose COMMAND ${compile} -std=c++17 -fsyntax-only -DIGNORE "${inputs}/dropped_result.cpp")
+
+add_executable(tiller_std_expected "${inputs}/std_expected.cpp")
+set_target_properties(tiller_std_expected PROPERTIES CXX_STANDARD 23)
+target_link_libraries(tiller_std_expected PRIVATE tiller::tiller)
+add_test(NAME Convert.GivesAStdExpected COMMAND tiller_std_expected)
+set_tests_properties(Convert.GivesAStdExpected PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,0 +1,47 @@
+#include "gpu/fixture.hpp"
+
+#include <dlfcn.h>
+
+#include <numeric>
+
+#include "support/paths.hpp"
+
+namespace tiller::test {
+
+Module test_kernels(const Runtime& runtime, Target target) {
+  const std::string path = data("gpu/kernels.cu");
+  const std::string cache = root() / "test-cache";
+  return must(compile(runtime, {.path = path, .targets = {target}, .defines = {"NDEBUG"}, .cache_dir = cache}));
+}
+
+long live(const char* kind) {
+  if (!on_emulator()) return -1;
+  void* emulator = dlopen((root() / "lib/libtiller_emulator.so").c_str(), RTLD_LAZY);
+  return reinterpret_cast<long (*)(const char*)>(dlsym(emulator, "tiller_emulator_live"))(kind);
+}
+
+Gate::Gate(const Stream& stream) {
+  must(stream.add_callback([opened = opened_] { opened->wait(false); }));
+}
+
+void Gate::open() {
+  *opened_ = true;
+  opened_->notify_all();
+}
+
+Gpu::Gpu(int ordinal)
+    : listener(must(runtime.attach([this](const Diagnostic& diagnostic) {
+        diagnostics.push_back(text_of(diagnostic));
+        return true;
+      }))),
+      device(must(runtime.device(ordinal))),
+      loaded(must(device.load(test_kernels(runtime, device.target())))),
+      stream(must(device.create_stream())) {}
+
+Buffer<float> Gpu::iota(size_t count) const {
+  std::vector<float> values(count);
+  std::iota(values.begin(), values.end(), 0.0f);
+  return upload(values);
+}
+
+}  // namespace tiller::test

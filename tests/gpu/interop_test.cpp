@@ -1,0 +1,164 @@
+#include <dlpack/dlpack.h>
+
+#include <thread>
+
+#include "gpu/fixture.hpp"
+#include "tiller/driver.hpp"
+
+namespace tiller::test {
+namespace {
+
+class Interop : public GpuTest {
+ protected:
+  CUcontext current() const {
+    CUcontext context = nullptr;
+    must(TILLER_CU(runtime, cuCtxGetCurrent)(&context));
+    return context;
+  }
+
+  // Describes `buffer` as a foreign library would, and counts its deletions.
+  DLManagedTensor tensor(const AnyBuffer& buffer, std::span<int64_t> shape, int64_t* strides = nullptr) {
+    return {
+        {buffer.native(), {kDLCUDA, 0}, static_cast<int>(shape.size()), {kDLFloat, 32, 1}, shape.data(), strides, 0},
+        &deletions_,
+        [](DLManagedTensor* self) { ++*static_cast<int*>(self->manager_ctx); }};
+  }
+
+  int deletions_ = 0;
+};
+
+auto cannot_share(const char* reason) { return FailsWith(Code::kInvalidInterop, HasSubstr(reason)); }
+
+TEST_F(Interop, EveryObjectGivesAHandleThatTheDriverKnows) {
+  CUcontext context = nullptr;
+  ASSERT_OK(TILLER_CU(device, cuStreamGetCtx)(stream.native(), &context));
+  EXPECT_EQ(context, device.native());
+  CUfunction function = nullptr;
+  ASSERT_OK(TILLER_CU(device, cuModuleGetFunction)(&function, loaded.native(), "scale"));
+  EXPECT_EQ(function, kernel("scale").native());
+  ASSIGN(const Event event, device.create_event());
+  EXPECT_OK(TILLER_CU(device, cuEventQuery)(event.native()));
+  const auto values = iota(2);
+  float second = 0;
+  ASSERT_OK(TILLER_CU(device, cuMemcpyDtoH)(&second, reinterpret_cast<CUdeviceptr>(values.native() + 1), 4));
+  EXPECT_EQ(second, 1);
+}
+
+TEST_F(Interop, ForeignAndDefaultStreamsAreBorrowed) {
+  CUstream foreign = nullptr;
+  ASSERT_OK(TILLER_CU(device, cuStreamCreate)(&foreign, 0));
+  const auto values = upload<float>({0});
+  for (CUstream native : {foreign, CUstream{}, CU_STREAM_LEGACY, CU_STREAM_PER_THREAD}) {
+    ASSIGN(const Stream borrowed, device.wrap_stream(native));
+    EXPECT_EQ(borrowed.native(), native);
+    ASSERT_OK(borrowed.launch(kernel("increment"), cover(1), values, 1.0f));
+    ASSERT_OK(borrowed.launch(kernel("require_positive"), kOneThread, 0));
+    EXPECT_THAT(borrowed.wait(), FailsWith(Code::kKernelCheckFailed));
+  }
+  EXPECT_THAT(read(values), ElementsAre(4));
+  EXPECT_THAT(must(device.wrap_stream(nullptr)).begin_capture(), FailsWith(Code::kInvalidState, HasSubstr("legacy")));
+  EXPECT_OK(TILLER_CU(device, cuStreamDestroy)(foreign));
+}
+
+TEST_F(Interop, ForeignMemoryIsReleasedOnceAfterItsWork) {
+  ASSIGN(const auto owner, device.allocate<float>(2, Memory::kMapped));
+  std::span<float> host = must(owner.host());
+  host[1] = 1;
+  const Kernel increment = kernel("increment");
+  const auto note_value = [](void* self) {
+    (*static_cast<std::span<float>*>(self))[0] = (*static_cast<std::span<float>*>(self))[1];
+  };
+  ASSIGN(auto wrapped, device.wrap(owner.native() + 1, 1, {note_value, &host}));
+  EXPECT_EQ(wrapped.memory(), Memory::kMapped);
+  ASSERT_OK(stream.add_callback([] { std::this_thread::sleep_for(20ms); }));
+  ASSERT_OK(stream.launch(increment, cover(1), wrapped, 1.0f));
+  ASSERT_OK(wrapped.close());
+  EXPECT_EQ(host[0], 2);
+}
+
+TEST_F(Interop, MemoryThatKernelsCannotUseIsRefusedWithTheReason) {
+  const Release never{[](void*) { ADD_FAILURE(); }};
+  const auto owner = iota(4);
+  float on_stack[4];
+  EXPECT_THAT(device.wrap(on_stack, 4, never), cannot_share("ordinary host memory"));
+  EXPECT_THAT(device.wrap(owner.native() + 1, 1 << 24, never), cannot_share("but its allocation ends after"));
+  EXPECT_THAT(device.wrap(kElementType<double>, owner.native() + 1, 1, never), cannot_share("not aligned to 8"));
+  EXPECT_THAT(device.wrap<float>(nullptr, 1, never), FailsWith(Code::kArgumentNull));
+  EXPECT_FALSE(must(device.wrap<const float>(owner.native(), 4)).writable());
+}
+
+TEST_F(Interop, DlpackTensorsComeInWithStridesAndOffsets) {
+  const auto owner = iota(12);
+  int64_t shape[] = {2, 3};
+  int64_t strides[] = {-4, 2};
+  DLManagedTensor dense = tensor(owner, shape);
+  DLManagedTensor strided = tensor(owner, shape, strides);
+  strided.dl_tensor.byte_offset = 5 * sizeof(float);
+  {
+    ASSIGN(const View first, from_dlpack(device, &dense));
+    ASSIGN(const View second, from_dlpack(device, &strided));
+    EXPECT_THAT(read(first), ElementsAre(0, 1, 2, 3, 4, 5));
+    EXPECT_THAT(read(second), ElementsAre(5, 7, 9, 1, 3, 5));
+    EXPECT_EQ(deletions_, 0);
+  }
+  EXPECT_EQ(deletions_, 2);
+}
+
+TEST_F(Interop, DlpackTensorsThatCannotBeSharedStayTheCallers) {
+  const auto owner = iota(4);
+  int64_t shape[9] = {4, 1, 1, 1, 1, 1, 1, 1, 1};
+  const auto altered = [&](const auto& change) {
+    DLManagedTensor managed = tensor(owner, {shape, 1});
+    change(managed.dl_tensor);
+    return from_dlpack(device, &managed);
+  };
+  int64_t far = INT64_MAX;
+  int64_t wide = 1 << 24;
+  EXPECT_THAT(altered([](DLTensor& t) { t.device.device_type = kDLCPU; }), cannot_share("ordinary host memory"));
+  EXPECT_THAT(altered([](DLTensor& t) { t.device.device_type = kDLVulkan; }), cannot_share("not CUDA"));
+  EXPECT_THAT(altered([](DLTensor& t) { t.device.device_id = 3; }), cannot_share("on device 3, not on device 0"));
+  EXPECT_THAT(altered([](DLTensor& t) { t.dtype.bits = 4; }), cannot_share("4 bits"));
+  EXPECT_THAT(altered([](DLTensor& t) { t.ndim = 9; }), cannot_share("9 axes"));
+  EXPECT_THAT(altered([](DLTensor& t) { t.shape = nullptr; }), cannot_share("shape is missing"));
+  EXPECT_THAT(altered([&](DLTensor& t) { t.strides = &far; }), cannot_share("overflow"));
+  EXPECT_THAT(altered([&](DLTensor& t) { t.strides = &wide; }), cannot_share("allocation ends"));
+  EXPECT_THAT(from_dlpack(device, nullptr), FailsWith(Code::kArgumentNull));
+  EXPECT_EQ(deletions_, 0);
+}
+
+TEST_F(Interop, DlpackTensorsGoOutAndKeepTheirMemoryAlive) {
+  const long before = live("memory");
+  ASSIGN(DLManagedTensor * exported, to_dlpack(must(must(must(iota(6).view({2, 3})).transpose()).slice(0, 1, 3))));
+  const DLTensor& described = exported->dl_tensor;
+  EXPECT_EQ(described.device.device_type, kDLCUDA);
+  EXPECT_THAT(std::vector(described.strides, described.strides + described.ndim), ElementsAre(1, 3));
+  EXPECT_THAT(read(must(from_dlpack(device, exported))), ElementsAre(1, 4, 2, 5));
+  EXPECT_EQ(live("memory"), before);
+  EXPECT_THAT(to_dlpack(iota(1).read_only()), cannot_share("read-only"));
+  EXPECT_THAT(to_dlpack(must(device.allocate<std::array<int, 3>>(1))), cannot_share("struct of 12 bytes"));
+}
+
+TEST_F(Interop, AGuardMakesTheDeviceCurrentAndThenPutsBackWhatWas) {
+  EXPECT_EQ(current(), nullptr);
+  {
+    ASSIGN(DeviceGuard outer, device.make_current());
+    ASSIGN(DeviceGuard inner, device.make_current());
+    EXPECT_THAT(read(iota(1)), ElementsAre(0));
+    EXPECT_EQ(current(), device.native());
+    EXPECT_THAT(outer.close(), FailsWith(Code::kInvalidState, HasSubstr("newer")));
+    std::thread([&] { EXPECT_THAT(inner.close(), FailsWith(Code::kInvalidState, HasSubstr("thread"))); }).join();
+    EXPECT_OK(inner.close());
+    EXPECT_EQ(current(), device.native());
+  }
+  EXPECT_EQ(current(), nullptr);
+}
+
+TEST_F(Interop, TwoRuntimesOnOneDriverShareTheirObjects) {
+  const Gpu other;
+  const auto values = upload<float>({1});
+  ASSERT_OK(other.stream.launch(kernel("increment"), cover(1), values, 1.0f));
+  EXPECT_THAT(other.read(values), ElementsAre(2));
+}
+
+}  // namespace
+}  // namespace tiller::test

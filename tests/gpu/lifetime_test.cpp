@@ -1,0 +1,324 @@
+// Faults, and objects that are dropped at awkward times. Most of these ruin their process, or need one set up for them.
+
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <functional>
+#include <thread>
+
+#include "gpu/fixture.hpp"
+#include "tiller/driver.hpp"
+
+namespace tiller::test {
+namespace {
+
+void with_emulator(const char* variable, const char* value, void (*body)()) {
+  in_fresh_process([&] {
+    setenv(variable, value, 1);
+    body();
+  });
+}
+
+Result<void> provoke_fault(const Gpu& gpu, const Buffer<int>& buffer) {
+  return gpu.stream.launch({gpu.kernel("write_at"), {"bad.cpp", 12}}, kOneThread, buffer, 1LL << 40);
+}
+
+TEST(Faults, NameWhereTheyWereNoticedAndTheLaunchesThatMayBeToBlame) {
+  in_fresh_process([] {
+    Gpu gpu;
+    auto buffer = gpu.upload<int>({0});
+    const Kernel nothing = gpu.kernel("nothing");
+    ASSERT_OK(gpu.stream.launch({nothing, {"innocent.cpp", 1}}, kOneThread));
+    ASSERT_OK(gpu.stream.wait());
+    ASSERT_OK(provoke_fault(gpu, buffer));
+
+    std::vector<int> host(1);
+    const Result<void> first = gpu.stream.download(buffer, host, {}, {"copy.cpp", 20});
+    EXPECT_THAT(first,
+                FailsWith(CUDA_ERROR_ILLEGAL_ADDRESS,
+                          AllOf(HasSubstr("error[TI_ERROR_DEVICE_LOST]"), HasSubstr("write_at, launched at bad.cpp:12"),
+                                ::testing::ContainsRegex("noticed in cu[A-Za-z]*, at copy.cpp:20"),
+                                HasSubstr("restart the process"), Not(HasSubstr("innocent")))));
+    if (on_emulator()) {
+      EXPECT_THAT(report(first.error()), ::testing::ContainsRegex("the driver's log says: .*kernels.cu:[0-9]+"));
+    }
+    EXPECT_TRUE(gpu.device.lost());
+    EXPECT_THAT(gpu.device.allocate<int>(1),
+                FailsWith(Code::kDeviceLost, ::testing::ContainsRegex("already lost.* at copy.cpp:20")));
+    EXPECT_THAT(buffer.close(), FailsWith(Code::kDeviceLost));
+    gpu.stream = {};
+    gpu.loaded = {};
+    EXPECT_THAT(gpu.diagnostics, ElementsAre()) << "destructors stay quiet";
+  });
+}
+
+TEST(Faults, OnOneStreamAreTracedFromAnother) {
+  in_fresh_process([] {
+    const Gpu gpu;
+    const Stream other = must(gpu.device.create_stream());
+    const auto buffer = gpu.upload<int>({0});
+    const Event after = must(gpu.device.create_event());
+    Gate gate(gpu.stream);
+    ASSERT_OK(provoke_fault(gpu, buffer));
+    ASSERT_OK(gpu.stream.record(after));
+    ASSERT_OK(other.wait_event(after));
+    gate.open();
+    EXPECT_THAT(other.wait(20s), FailsWith(Code::kDeviceLost, HasSubstr("write_at, launched at bad.cpp:12")));
+  });
+}
+
+TEST(Faults, FreeTheClosureOfACallbackThatTheyStop) {
+  in_fresh_process([] {
+    Gpu gpu;
+    const auto buffer = gpu.upload<int>({0});
+    const auto ran = std::make_shared<bool>(false);
+    Gate gate(gpu.stream);
+    ASSERT_OK(provoke_fault(gpu, buffer));
+    ASSERT_OK(gpu.stream.add_callback([ran] { *ran = true; }));
+    gate.open();
+    EXPECT_THAT(gpu.stream.wait(), FailsWith(Code::kDeviceLost));
+    gpu.stream = {};
+    for (int i = 0; i < 2000 && ran.use_count() > 1; ++i) std::this_thread::sleep_for(5ms);
+    EXPECT_EQ(ran.use_count(), 1);
+    EXPECT_FALSE(*ran);
+  });
+}
+
+TEST(Faults, ThatAreNotDocumentedAsStickyCountWhenTheyPersist) {
+  const Gpu gpu;
+  {
+    ASSIGN(const auto once, testing::inject({.point = Point::kDriver, .function = "cuMemAlloc", .status = 214}));
+    EXPECT_THAT(gpu.device.allocate<int>(1), FailsWith(Code::kUnknown));
+    EXPECT_FALSE(gpu.device.lost());
+  }
+  ASSIGN(const auto always, testing::inject({.point = Point::kDriver, .status = 214, .persistent = true}));
+  EXPECT_THAT(gpu.device.allocate<int>(1), FailsWith(Code::kDeviceLost, HasSubstr("restart the process")));
+  EXPECT_TRUE(gpu.device.lost());
+}
+
+TEST(Lifetimes, ADestructorsFailureGoesToTheHandlersAndCloseReturnsIt) {
+  const Gpu gpu;
+  auto closed = gpu.iota(1);
+  auto dropped = gpu.iota(1);
+  ASSIGN(const auto injection, testing::inject({Point::kDriver, "cuMemFree", 1, CUDA_ERROR_INVALID_VALUE, true}));
+  EXPECT_THAT(closed.close(), FailsWith(CUDA_ERROR_INVALID_VALUE, HasSubstr("in cuMemFree, at " __FILE__)));
+  EXPECT_THAT(gpu.diagnostics, ElementsAre());
+  dropped = {};
+  EXPECT_THAT(gpu.diagnostics, ElementsAre(HasSubstr("while freeing a buffer")));
+  EXPECT_OK(closed.close());
+}
+
+TEST(Lifetimes, ObjectsMayBeDroppedInAnyOrderWithWorkPending) {
+  const Gpu keeps_the_context;  // A GPU takes a good part of a second to make one.
+  const Module module = keeps_the_context.loaded.module();
+  const long before = live();
+  std::vector<int> order = {0, 1, 2, 3, 4};
+  do {
+    Device device = must(make_runtime().device(0));
+    Kernel add = must(must(device.load(module)).kernel("add"));
+    Stream stream = must(device.create_stream());
+    auto plain = must(device.allocate<float>(1000));
+    auto pooled = must(must(device.create_stream()).allocate<float>(1000));
+    ASSERT_OK(stream.add_callback([] { std::this_thread::sleep_for(200us); }));
+    ASSERT_OK(stream.launch(add, cover(1000), plain, pooled, 1000));
+    const std::function<void()> drop[] = {[&] { device = {}; }, [&] { add = {}; }, [&] { stream = {}; },
+                                          [&] { plain = {}; }, [&] { pooled = {}; }};
+    for (const int which : order) drop[which]();
+    ASSERT_OK(TILLER_CU(keeps_the_context.device, cuCtxSynchronize)());
+    ASSERT_EQ(live(), before);
+  } while (std::next_permutation(order.begin(), order.end()));
+}
+
+TEST(Lifetimes, ObjectsMayBeMadeUsedAndDroppedOnDifferentThreads) {
+  in_fresh_process([] {
+    setenv("TILLER_EMULATOR_DEVICES", "2", 1);
+    const Runtime runtime = make_runtime();
+    const Device last = must(runtime.device(must(runtime.device_count()) - 1));
+    const auto on_new_thread = [&](const auto& work) {
+      std::thread([&] {
+        const DeviceGuard guard = must(last.make_current());
+        work();
+        CUcontext after = nullptr;
+        ASSERT_OK(TILLER_CU(runtime, cuCtxGetCurrent)(&after));
+        EXPECT_EQ(after, last.native());
+      }).join();
+    };
+    std::unique_ptr<Gpu> gpu;
+    Buffer<float> values;
+    on_new_thread([&] { gpu = std::make_unique<Gpu>(), values = gpu->iota(2); });
+    on_new_thread([&] { EXPECT_OK(gpu->stream.launch(gpu->kernel("increment"), cover(2), values, 1.0f)); });
+    on_new_thread([&] { EXPECT_THAT(gpu->read(values), ElementsAre(1, 2)); });
+    on_new_thread([&] { gpu.reset(), values = {}; });
+    EXPECT_EQ(live(), on_emulator() ? 1 : -1) << "only the other device's context is still retained";
+  });
+}
+
+TEST(Lifetimes, ManyThreadsMayShareADeviceAndAKernel) {
+  const Gpu gpu;
+  const Kernel pick = gpu.kernel("pick");
+  const auto values = gpu.iota(8);
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int t = 0; t < 4; ++t) {
+    threads.emplace_back([&, t] {
+      for (int i = 0; i < 30; ++i) {
+        ASSIGN(const Stream stream, gpu.device.create_stream());
+        ASSIGN(const auto out, gpu.device.allocate<float>(1));
+        if (t == 0) must(stream.begin_capture());
+        ASSERT_OK(stream.launch(pick, kOneThread, values, i % 10, out));
+        if (t == 0) must(stream.launch(must(stream.end_capture())));
+        ASSERT_EQ(stream.wait().has_value(), i % 10 < 8);
+      }
+    });
+  }
+}
+
+TEST(Lifetimes, GlobalsAreDroppedQuietlyAfterTheDriverHasShutDown) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [] {
+    // Made before the driver is opened, and so destroyed after its exit handler has run.
+    static std::tuple<Runtime, Device, Kernel, Stream, Event, Graph, Buffer<float>, Buffer<float>> globals;
+    const Runtime runtime = make_runtime();
+    must(runtime.attach(print_diagnostic)).release();
+    const Device device = must(runtime.device(0));
+    const Kernel kernel = must(must(device.load(test_kernels(runtime, device.target()))).kernel("require_positive"));
+    const Stream stream = must(device.create_stream());
+    must(stream.launch(kernel, kOneThread, 1));
+    must(stream.wait());
+    must(stream.begin_capture());
+    must(stream.launch(kernel, kOneThread, 1));
+    const Graph graph = must(stream.end_capture());
+    globals = {runtime,
+               device,
+               kernel,
+               stream,
+               must(device.create_event()),
+               graph,
+               must(device.allocate<float>(1)),
+               must(stream.allocate<float>(1))};
+  };
+  EXPECT_EXIT((run(), std::exit(0)), ::testing::ExitedWithCode(0), "^$");
+}
+
+TEST(Lifetimes, AForkedChildGetsErrorsAndLeavesTheDriverAlone) {
+  auto gpu = std::make_unique<Gpu>();
+  auto values = gpu->iota(2);
+  const pid_t child = fork();
+  if (child == 0) {
+    const auto counter = must(testing::inject({.point = Point::kDriver, .nth = 0}));
+    const auto mentions_fork = [](const auto& result) {
+      return !result && result.error().is(Code::kInvalidState) &&
+             result.error().message().find("fork") != std::string::npos;
+    };
+    const bool refused = mentions_fork(gpu->stream.wait()) && mentions_fork(gpu->device.allocate<int>(1)) &&
+                         mentions_fork(gpu->runtime.device_count()) && mentions_fork(make_runtime().device(0));
+    values = {};
+    gpu.reset();
+    _exit(refused && counter.calls() == 0 ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(gpu->read(values), ElementsAre(0, 1));
+}
+
+TEST(Lifetimes, ObjectsFromBeforeSomeoneElsesResetGiveErrorsAndAreNotFreedAgain) {
+  in_fresh_process([] {
+    auto old = std::make_unique<Gpu>();
+    auto stale = old->iota(2);
+    const Runtime runtime = old->runtime;
+    ASSERT_OK(TILLER_CU(runtime, cuDevicePrimaryCtxReset)(0));
+    const auto was_reset = FailsWith(Code::kInvalidState, HasSubstr("has been reset"));
+    EXPECT_THAT(old->stream.wait(), was_reset);
+
+    const Device device = must(runtime.device(0));
+    const Stream stream = must(device.create_stream());
+    const auto fresh = must(stream.upload(std::vector<float>{5, 6}));
+    EXPECT_THAT(old->stream.wait(), was_reset);
+    EXPECT_THAT(stream.copy(stale, fresh), was_reset);
+    EXPECT_THAT(stream.fill(stale, 0.0f), FailsWith(Code::kInvalidArgument, HasSubstr("reset")));
+    stale = {};
+    old->stream = {};
+    old->loaded = {};
+    old->device = {};
+    EXPECT_THAT(old->diagnostics, ElementsAre());
+    std::vector<float> host(2);
+    ASSERT_OK(stream.download(fresh, host));
+    EXPECT_THAT(host, ElementsAre(5, 6));
+  });
+}
+
+TEST(Devices, DescribeThemselves) {
+  const Gpu gpu;
+  const DeviceProperties& properties = gpu.device.properties();
+  EXPECT_EQ(gpu.device.name().find("emulator") != std::string::npos, on_emulator());
+  EXPECT_EQ(properties.max_grid, Dim3(INT32_MAX, 65535, 65535));
+  EXPECT_GT(properties.multiprocessors, 0);
+  EXPECT_GE(gpu.device.target().sm, 50);
+  EXPECT_EQ(gpu.device.target().driver_version, must(gpu.runtime.driver()).version);
+  EXPECT_EQ(gpu.loaded.image().kind, on_emulator() ? ImageKind::kPtx : ImageKind::kCubin);
+  EXPECT_THAT(gpu.runtime.device(must(gpu.runtime.device_count())), FailsWith(Code::kArgumentOutOfRange));
+  EXPECT_THAT(gpu.runtime.device(-1), FailsWith(Code::kArgumentOutOfRange, HasSubstr("there is no device -1")));
+}
+
+TEST(Devices, CopyToEachOtherButDoNotShareKernelsOrArguments) {
+  if (!on_emulator() && must(make_runtime().device_count()) < 2) GTEST_SKIP() << "needs two devices";
+  with_emulator("TILLER_EMULATOR_DEVICES", "2", [] {
+    const Gpu first(0);
+    const Gpu second(1);
+    const auto theirs = second.upload<float>({0, 0});
+    const Event copied = must(first.device.create_event());
+    ASSERT_OK(first.stream.copy(first.iota(2), theirs));
+    ASSERT_OK(first.stream.record(copied));
+    ASSERT_OK(second.stream.wait_event(copied));
+    EXPECT_THAT(second.read(theirs), ElementsAre(0, 1));
+
+    const auto refused = [](const char* text) { return FailsWith(Code::kInvalidArgument, HasSubstr(text)); };
+    EXPECT_THAT(first.stream.launch(first.kernel("increment"), cover(2), theirs, 1.0f),
+                refused("argument 0 of increment is memory that belongs to device 1, not to device 0"));
+    EXPECT_THAT(first.stream.launch(second.kernel("nothing"), kOneThread), refused("the kernel belongs to device 1"));
+    EXPECT_THAT(second.stream.record(copied), refused("the event belongs to device 0"));
+    EXPECT_THAT(first.device.wrap(theirs.native(), 2),
+                FailsWith(Code::kInvalidInterop, HasSubstr("memory of device 1")));
+    EXPECT_THAT(first.device.wrap_stream(second.stream.native()), FailsWith(Code::kInvalidInterop));
+  });
+}
+
+class OlderDrivers : public ::testing::TestWithParam<const char*> {};
+
+TEST_P(OlderDrivers, RunWhatFitsThemAndLackOnlyWhatIsNewer) {
+  SKIP_UNLESS_EMULATOR("it poses as other drivers");
+  with_emulator("TILLER_EMULATOR_VERSION", GetParam(), [] {
+    const Device device = must(make_runtime().device(0));
+    const std::string_view ptx =
+        ".version 8.0\n.target sm_75\n.address_size 64\n"
+        ".visible .entry store(.param .u64 p) { .reg .u64 a; ld.param.u64 a, [p]; "
+        "st.u32 [a], 7; ret; }\n";
+    const Kernel store =
+        must(must(device.load(must(Module::from_image(std::as_bytes(std::span(ptx)))))).kernel("store"));
+    const Stream stream = must(device.create_stream());
+    const Event event = must(device.create_event());
+    const auto out = must(stream.allocate<int>(1));
+    int host[1] = {};
+    ASSERT_OK(stream.launch(store, kOneThread, out));
+    ASSERT_OK(stream.record(event));
+    ASSERT_OK(stream.download(out, host));
+    EXPECT_EQ(host[0], 7);
+    EXPECT_OK(event.seconds_since(event));
+#if CUDA_VERSION >= 12040
+    size_t offset = 0;
+    size_t size = 0;
+    const Result<void> newer = TILLER_CU(device, cuFuncGetParamInfo)(store.native(), 0, &offset, &size);
+    if (device.target().driver_version >= 12040) {
+      EXPECT_OK(newer);
+    } else {
+      EXPECT_THAT(newer, FailsWith(Code::kNotSupported, HasSubstr("cuFuncGetParamInfo")));
+    }
+#endif
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(, OlderDrivers, ::testing::Values("12.0", "12.4", "13.0"));
+
+}  // namespace
+}  // namespace tiller::test
