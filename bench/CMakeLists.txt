@@ -11,4 +11,5 @@ endfunction()
 
 add_subdirectory(compiler)
 add_subdirectory(emulator)
+add_subdirectory(gpu)
 add_subdirectory(module)

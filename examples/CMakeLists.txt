@@ -18,5 +18,8 @@ function(tiller_add_example name)
 endfunction()
 
 tiller_add_example(demo SOURCES demo.cpp)
+foreach(name 01_first_kernel 02_handling_errors 03_checked_service 04_control_loop 05_diagnostics 06_capture)
+  tiller_add_example(${name} SOURCES ${name}.cpp)
+endforeach()
 tiller_add_example(07_hello_c SOURCES 07_hello_c.c LIBRARIES tiller::c)
 add_subdirectory(08_heat_c)
