@@ -131,6 +131,10 @@ TiError ti_view_get_native(const TiView* view, void** address) {
   return get(__func__, address, [&](Call& call) { return to_view(call, view).map(&View::native); });
 }
 
+TiError ti_view_format(const TiView* view, uint64_t* size, char* text) {
+  return print(__func__, size, text, [&](Call& call) { return to_view(call, view); });
+}
+
 TiError ti_device_allocate_pitched(TiDevice device, TiType type, uint64_t rows, uint64_t columns, TiView* view) {
   return create_view(__func__, view, [&](Call& call) -> Result<View> {
     return USE(device).allocate_pitched(to_type(type), rows, columns, call.site);

@@ -80,6 +80,8 @@ Result<bool> emit(const Runtime& runtime, TiSeverity severity, int32_t number, s
 
 }  // namespace
 
+const char* ti_severity_get_name(TiSeverity severity) { return severity_name(static_cast<Severity>(severity)); }
+
 TiError ti_diagnostic_handler_attach(TiRuntime runtime, TiDiagnosticHandler handler, void* user_data,
                                      void (*delete_user_data)(void*), TiHandlerId* id) {
   return get(__func__, id, [&](Call& call) -> Result<TiHandlerId> {

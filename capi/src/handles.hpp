@@ -87,7 +87,8 @@ class Reservation {
 
   template <class T>
   uint64_t publish(Kind kind, T object) {
-    static_assert(sizeof(T) <= sizeof slot_->storage && alignof(T) <= 8);
+    static_assert(sizeof(T) <= sizeof(Slot::storage));
+    static_assert(alignof(T) <= alignof(Slot));
     new (slot_->storage) T(std::move(object));
     slot_->end = [](Slot& slot, [[maybe_unused]] const Site* closed_at) {
       Result<void> result;

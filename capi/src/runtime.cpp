@@ -8,6 +8,7 @@
 using namespace tiller;
 using namespace tiller::capi;
 
+// NOLINTNEXTLINE(misc-redundant-expression): the C header has its own copy of the version.
 static_assert(TI_VERSION == TI_MAKE_VERSION(TILLER_VERSION_MAJOR, TILLER_VERSION_MINOR, TILLER_VERSION_PATCH));
 
 namespace {

@@ -113,6 +113,8 @@ TEST(Copy, RefusesSidesThatDoNotMatch) {
   OK(ti_buffer_destroy(five));
 }
 
+static TiError fill_view(void* view, uint64_t* size, char* text) { return ti_view_format(view, size, text); }
+
 TEST(View, IsSlicedSelectedTransposedAndReshaped) {
   const TiBuffer buffer = upload_floats(kSix, 6);
   TiViewInfo info = {0};
@@ -122,6 +124,7 @@ TEST(View, IsSlicedSelectedTransposedAndReshaped) {
   OK(ti_buffer_view(buffer, (const int64_t[]){2, -1}, 2, &matrix));
   CHECK(matrix.buffer == buffer && matrix.rank == 2 && matrix.extents[1] == 3 && matrix.strides[0] == 3);
 
+  check_buffer_rule(fill_view, &matrix, TI_ERROR_SUCCESS, "f32[2, 3]");
   OK(ti_view_transpose(&matrix, 0, 1, &view));
   CHECK_VIEW(&view, 0, 3, 1, 4, 2, 5);
   OK(ti_view_slice(&view, 0, 1, 3, -1, &view));
@@ -162,6 +165,7 @@ TEST(View, IsCheckedEachTimeItIsUsed) {
   FAILS(ti_view_transpose(&odd, 0, 1, &view), ARGUMENT_OUT_OF_RANGE, "no axis 1");
   FAILS(ti_view_reshape(&odd, (const int64_t[]){3, 1}, 2, &view), INVALID_ARGUMENT, "not contiguous");
   OK(ti_buffer_destroy(buffer));
+  FAILS(ti_view_format(NULL, NULL, NULL), ARGUMENT_NULL, "`view` is null");
   FAILS(ti_view_get_info(&odd, &info), INVALID_ARGUMENT, "stale TiBuffer");
 }
 

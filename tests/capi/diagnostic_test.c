@@ -38,6 +38,13 @@ static const char* emit(TiRuntime runtime) {
   return heard;
 }
 
+TEST(Severity, HasAName) {
+  CHECK_TEXT(ti_severity_get_name(TI_SEVERITY_ERROR), "error");
+  CHECK_TEXT(ti_severity_get_name(TI_SEVERITY_WARNING), "warning");
+  CHECK_TEXT(ti_severity_get_name(TI_SEVERITY_NOTE), "note");
+  CHECK_TEXT(ti_severity_get_name(TI_SEVERITY_REMARK), "remark");
+}
+
 TEST(Handlers, RunNewestFirstUntilOneHandles) {
   const TiRuntime runtime = make_runtime();
   Listener a = {.letter = 'a'};

@@ -99,6 +99,9 @@ typedef struct TiViewInfo {
 TI_API TiError ti_view_get_info(const TiView* view, TiViewInfo* info);
 TI_API TiError ti_view_get_native(const TiView* view, void** address); /* Of element (0, 0, ...). */
 
+/* "f32[3, 4]". */
+TI_API TiError ti_view_format(const TiView* view, uint64_t* size, char* text);
+
 /* A matrix in device memory whose rows are padded, so that each starts well aligned. Destroy `view->buffer`. */
 TI_API TiError ti_device_allocate_pitched(TiDevice device, TiType type, uint64_t rows, uint64_t columns, TiView* view);
 

@@ -16,6 +16,9 @@ extern "C" {
 typedef int32_t TiSeverity;
 enum { TI_SEVERITY_ERROR = 0, TI_SEVERITY_WARNING = 1, TI_SEVERITY_NOTE = 2, TI_SEVERITY_REMARK = 3 };
 
+/* "error", "warning", "note" or "remark". The text is static. */
+TI_API const char* ti_severity_get_name(TiSeverity severity);
+
 /* Never 0, and never reused within a process. */
 typedef uint64_t TiHandlerId;
 

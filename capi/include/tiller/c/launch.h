@@ -122,7 +122,7 @@ static inline TiArgument ti_argument_struct(const void* data, uint32_t size, uin
 /* A number or a vector of any type. It copies one of up to 16 bytes, and borrows a larger one. */
 static inline TiArgument ti_argument_scalar(TiType type, const void* value) {
   TiArgument argument = {TI_ARGUMENT_KIND_SCALAR, 0, {{0}}};
-  if (value != NULL && TI_TYPE_SIZE(type) <= sizeof argument.value) {
+  if (value && TI_TYPE_SIZE(type) <= sizeof argument.value) {
     memcpy(&argument.value, value, TI_TYPE_SIZE(type));
   } else {
     argument = ti_argument_struct(value, TI_TYPE_SIZE(type), 0);
