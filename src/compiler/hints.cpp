@@ -82,7 +82,8 @@ void advise(Advice& advice, const Diagnostic& error, const Surroundings& around)
         "#ifndef __CUDACC_RTC__");
   } else if (message.starts_with("identifier \"")) {
     advise_on_identifier(advice, first_quoted(message));
-  } else if (contains(message, "incomplete type") && contains(message, "tiller::")) {
+  } else if (message.starts_with("incomplete type") &&
+             (contains(message, "tiller::") || contains(line, "Checks") || contains(line, "Array<"))) {
     advice.write("add #include <tiller/device.cuh>");
   } else if (contains(message, "unrecognized token") && around.sources.direct && contains(line, "\xEF\xBB\xBF")) {
     advice.write("save the header without a byte-order mark: with a computed include, NVRTC reads it as it is");

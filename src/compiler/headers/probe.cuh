@@ -21,25 +21,16 @@ template <class, int>
 struct Array;
 }  // namespace tiller
 
-// An ElementType, which must be the one that ElementTraits gives on the host. `__opaque` is for structs.
-template <__tiller_word __code, __tiller_word __bytes, __tiller_word __lanes>
-struct __tiller_type {
-  static const __tiller_word __value = __code << 8 | __bytes << 11 | __lanes << 16, __opaque = __code == 3;
-};
-
-// No lanes for an incomplete type or a function.
-template <class __T>
-__device__ __tiller_type<3, 1, (sizeof(__T) < 65536 ? sizeof(__T) : 0)> __tiller_bytes(int);
-template <class __T>
-__device__ __tiller_type<3, 1, 0> __tiller_bytes(...);
-
-template <class __T, bool = __is_enum(__T)>
-struct __tiller_element : decltype(__tiller_bytes<__T>(0)) {};
-template <class __T>
-struct __tiller_element<__T, true> : __tiller_element<__underlying_type(__T)> {};
-
 // clang-format off
-#define __TILLER_TYPE(__T, ...) template <> struct __tiller_element<__T> : __tiller_type<__VA_ARGS__> {};
+
+// The ElementType that ElementTraits gives on the host, as the size of what __tiller_type((T**)0) points to. These are
+// overloads because specialising a class for each type would add a quarter to the time of a small compile.
+#define __TILLER_BITS(__code, __bytes, __lanes) (__code << 8 | __bytes << 11 | __lanes << 16)
+#define __TILLER_TYPE(__T, ...) __device__ char (*__tiller_type(__T**))[__TILLER_BITS(__VA_ARGS__)];
+
+template <class __T> __device__ char (*__tiller_type(__T**))[__TILLER_BITS(3, 1, (sizeof(__T) < 65536 ? sizeof(__T) : 0))];
+__device__ char (*__tiller_type(...))[__TILLER_BITS(3, 1, 0)];  // For an incomplete type, or a function.
+
 #define __TILLER_FAMILY(__T, __stem, __code) \
   __TILLER_TYPE(__T, __code, sizeof(__T), 1) \
   __TILLER_TYPE(__stem##1, __code, sizeof(__T), 1) __TILLER_TYPE(__stem##2, __code, sizeof(__T), 2) \
@@ -68,30 +59,32 @@ __TILLER_WIDE(double, 2)
 #undef __TILLER_WIDE
 #undef __TILLER_FAMILY
 #undef __TILLER_TYPE
+#undef __TILLER_BITS
 
-// What a pointer or an Array holds. Bit 3 says that it is const.
+#define __TILLER_IS(...) { static const __tiller_word __value = __VA_ARGS__; }
+
+// Bit 3 says that it is const.
+template <class __T, bool = __is_enum(__T)> struct __tiller_element __TILLER_IS(sizeof(*__tiller_type((__T**)0)));
+template <class __T> struct __tiller_element<__T, true> : __tiller_element<__underlying_type(__T)> {};
 template <class __T> struct __tiller_held : __tiller_element<__T> {};
 template <class __T> struct __tiller_held<volatile __T> : __tiller_element<__T> {};
+template <class __T> struct __tiller_held<const __T> __TILLER_IS(__tiller_element<__T>::__value | 8);
 template <class __T> struct __tiller_held<const volatile __T> : __tiller_held<const __T> {};
-template <class __T> struct __tiller_held<const __T> {
-  static const __tiller_word __value = __tiller_element<__T>::__value | 8;
-};
 
 // The low three bits are a ParameterKind, or 7 for a reference. Bits 4 to 7 are the rank.
-template <__tiller_word __bits> struct __tiller_is { static const __tiller_word __value = __bits; };
 template <class __T> struct __tiller_parameter
-    : __tiller_is<(__tiller_element<__T>::__opaque ? 2 : 1) | __tiller_element<__T>::__value> {};
-template <class __T> struct __tiller_parameter<__T*> : __tiller_is<3 | __tiller_held<__T>::__value> {};
+    __TILLER_IS(((__tiller_element<__T>::__value >> 8 & 7) == 3 ? 2 : 1) | __tiller_element<__T>::__value);
+template <class __T> struct __tiller_parameter<__T*> __TILLER_IS(3 | __tiller_held<__T>::__value);
 template <class __T, int __rank> struct __tiller_parameter<tiller::Array<__T, __rank>>
-    : __tiller_is<4 | __rank << 4 | __tiller_held<__T>::__value> {};
-template <> struct __tiller_parameter<tiller::Checks> : __tiller_is<5 | __tiller_element<void>::__value> {};
-
-template <class __T> struct __tiller_sized
-    : __tiller_is<__tiller_parameter<__T>::__value | alignof(__T) << 32 | sizeof(__T) << 48> {};
-template <class __T> struct __tiller_sized<__T&> : __tiller_is<7> {};
+    __TILLER_IS(4 | __rank << 4 | __tiller_held<__T>::__value);
+template <> struct __tiller_parameter<tiller::Checks> __TILLER_IS(5 | sizeof(*__tiller_type()));
+template <class __T> struct __tiller_parameter<__T&> __TILLER_IS(7);
+#undef __TILLER_IS
 
 template <__tiller_word...> struct __tiller_words;
-template <class... __T> __device__ __tiller_words<__tiller_sized<__T>::__value...>* __tiller_describe(void (*)(__T...));
+template <class... __T>
+__device__ __tiller_words<(__tiller_parameter<__T>::__value | alignof(__T) << 32 | sizeof(__T) << 48)...>*
+__tiller_describe(void (*)(__T...));
 __device__ void* __tiller_describe(...);  // For a variable.
 template <class> __device__ char __tiller_probe;
 // clang-format on
