@@ -9,12 +9,14 @@ Parameter decode(uint64_t word) {
   constexpr uint64_t kReference = 7;
   const auto field = [word](int first, int count) { return word >> first & ((uint64_t{1} << count) - 1); };
   if (field(0, 3) == kReference) return {};
-  const auto kind = static_cast<ParameterKind>(field(0, 3));
+  const ElementType element{static_cast<TypeCode>(field(8, 3)), static_cast<uint8_t>(8 * field(11, 5)),
+                            static_cast<uint16_t>(field(16, 16))};
+  auto kind = static_cast<ParameterKind>(field(0, 3));
+  if (kind == ParameterKind::kScalar && element.code == TypeCode::kOpaque) kind = ParameterKind::kStruct;
   return {.kind = kind,
           .rank = static_cast<uint8_t>(field(4, 4)),
           .writable = (kind == ParameterKind::kPointer || kind == ParameterKind::kArray) && field(3, 1) == 0,
-          .element = {static_cast<TypeCode>(field(8, 3)), static_cast<uint8_t>(8 * field(11, 5)),
-                      static_cast<uint16_t>(field(16, 16))},
+          .element = element,
           .size = static_cast<uint32_t>(field(48, 16)),
           .alignment = static_cast<uint32_t>(field(32, 16))};
 }

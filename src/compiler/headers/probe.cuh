@@ -3,90 +3,90 @@
 // flat pack, because mangling abbreviates a type that it has met before.
 //
 // The names are reserved ones, since the user's macros are in force here.
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 1444  // long4 and its kind are deprecated.
+// clang-format off
 
 // NVRTC names anonymous namespaces after the first external definition, and where there is none, after the process id.
 __device__ void __tiller_anchor() {}
 
-typedef unsigned long long __tiller_word;
+struct __half; struct __half2; struct __nv_bfloat16; struct __nv_bfloat162;
+namespace tiller { struct Checks; template <class, int> struct Array; }
 
-struct __half;
-struct __half2;
-struct __nv_bfloat16;
-struct __nv_bfloat162;
-namespace tiller {
-struct Checks;
-template <class, int>
-struct Array;
-}  // namespace tiller
-
-// clang-format off
-
-// The ElementType that ElementTraits gives on the host, as the size of what __tiller_type((T**)0) points to. These are
-// overloads because specialising a class for each type would add a quarter to the time of a small compile.
-#define __TILLER_BITS(__code, __bytes, __lanes) (__code << 8 | __bytes << 11 | __lanes << 16)
-#define __TILLER_TYPE(__T, ...) __device__ char (*__tiller_type(__T**))[__TILLER_BITS(__VA_ARGS__)];
-
-template <class __T> __device__ char (*__tiller_type(__T**))[__TILLER_BITS(3, 1, (sizeof(__T) < 65536 ? sizeof(__T) : 0))];
-__device__ char (*__tiller_type(...))[__TILLER_BITS(3, 1, 0)];  // For an incomplete type, or a function.
-
-#define __TILLER_FAMILY(__T, __stem, __code) \
-  __TILLER_TYPE(__T, __code, sizeof(__T), 1) \
-  __TILLER_TYPE(__stem##1, __code, sizeof(__T), 1) __TILLER_TYPE(__stem##2, __code, sizeof(__T), 2) \
-  __TILLER_TYPE(__stem##3, __code, sizeof(__T), 3) __TILLER_TYPE(__stem##4, __code, sizeof(__T), 4)
-#define __TILLER_WIDE(__stem, __code) __TILLER_TYPE(__stem##4_16a, __code, 8, 4) __TILLER_TYPE(__stem##4_32a, __code, 8, 4)
-
-__TILLER_FAMILY(signed char, char, 0)   __TILLER_FAMILY(unsigned char, uchar, 1)
-__TILLER_FAMILY(short, short, 0)        __TILLER_FAMILY(unsigned short, ushort, 1)
-__TILLER_FAMILY(int, int, 0)            __TILLER_FAMILY(unsigned, uint, 1)
-__TILLER_FAMILY(long, long, 0)          __TILLER_FAMILY(unsigned long, ulong, 1)
-__TILLER_FAMILY(long long, longlong, 0) __TILLER_FAMILY(unsigned long long, ulonglong, 1)
-__TILLER_FAMILY(float, float, 2)        __TILLER_FAMILY(double, double, 2)
-__TILLER_TYPE(__int128, 0, 16, 1)       __TILLER_TYPE(unsigned __int128, 1, 16, 1)
-__TILLER_TYPE(__half, 2, 2, 1)          __TILLER_TYPE(__half2, 2, 2, 2)
-__TILLER_TYPE(__nv_bfloat16, 4, 2, 1)   __TILLER_TYPE(__nv_bfloat162, 4, 2, 2)
-__TILLER_TYPE(char16_t, 1, 2, 1)        __TILLER_TYPE(char32_t, 1, 4, 1)
-__TILLER_TYPE(char, 0, 1, 1)            __TILLER_TYPE(wchar_t, (wchar_t(-1) > wchar_t(0)), sizeof(wchar_t), 1)
-__TILLER_TYPE(bool, 6, 1, 1)            __TILLER_TYPE(void, 3, 1, 0)
-#ifdef __cpp_char8_t
-__TILLER_TYPE(char8_t, 1, 1, 1)
-#endif
+// A list in place of a rule for each, since every declaration here adds to the time of every compile.
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1444  // long4 and its kind are deprecated.
+typedef void (*__tiller_vectors)(
 #if __CUDACC_VER_MAJOR__ >= 13
-__TILLER_WIDE(long, 0) __TILLER_WIDE(ulong, 1) __TILLER_WIDE(longlong, 0) __TILLER_WIDE(ulonglong, 1)
-__TILLER_WIDE(double, 2)
+    long4_16a, long4_32a, ulong4_16a, ulong4_32a, longlong4_16a, longlong4_32a, ulonglong4_16a, ulonglong4_32a,
+    double4_16a, double4_32a,
 #endif
-#undef __TILLER_WIDE
-#undef __TILLER_FAMILY
-#undef __TILLER_TYPE
-#undef __TILLER_BITS
+    char1, char2, char3, char4, uchar1, uchar2, uchar3, uchar4, short1, short2, short3, short4,
+    ushort1, ushort2, ushort3, ushort4, int1, int2, int3, int4, uint1, uint2, uint3, uint4,
+    long1, long2, long3, long4, ulong1, ulong2, ulong3, ulong4, longlong1, longlong2, longlong3, longlong4,
+    ulonglong1, ulonglong2, ulonglong3, ulonglong4, float1, float2, float3, float4, double1, double2, double3, double4);
+#pragma nv_diagnostic pop
 
-#define __TILLER_IS(...) { static const __tiller_word __value = __VA_ARGS__; }
+// Points to one byte if T is listed, since a void among the arguments then takes the first overload away.
+template <class __T> __device__ void __tiller_differs(__T**, __T**);
+__device__ int __tiller_differs(...);
+template <class __T, class... __L> __device__ auto __tiller_listed(__T** __t, void (*)(__L...))
+    -> char (*)[sizeof(::__tiller_differs(0, 0, 0, ::__tiller_differs(__t, (__L**)0)...))];
+__device__ char* __tiller_listed(...);
 
-// Bit 3 says that it is const.
-template <class __T, bool = __is_enum(__T)> struct __tiller_element __TILLER_IS(sizeof(*__tiller_type((__T**)0)));
-template <class __T> struct __tiller_element<__T, true> : __tiller_element<__underlying_type(__T)> {};
-template <class __T> struct __tiller_held : __tiller_element<__T> {};
-template <class __T> struct __tiller_held<volatile __T> : __tiller_element<__T> {};
-template <class __T> struct __tiller_held<const __T> __TILLER_IS(__tiller_element<__T>::__value | 8);
-template <class __T> struct __tiller_held<const volatile __T> : __tiller_held<const __T> {};
+// Each table below is a set of overloads, whose answer is the size of what it returns; classes would be slower. Of
+// the rules that fit, one that takes an int wins over one that takes a long.
+template <class> struct __tiller_tag;
+#define __TILLER_ASK(__table, ...) sizeof(*::__tiller_##__table((__tiller_tag<__VA_ARGS__>*)0, 0))
+#define __TILLER_RULE(__table, __answer, __rank, ...) \
+  __device__ char (*__tiller_##__table(__tiller_tag<__VA_ARGS__>*, __rank))[__answer];
 
-// The low three bits are a ParameterKind, or 7 for a reference. Bits 4 to 7 are the rank.
-template <class __T> struct __tiller_parameter
-    __TILLER_IS(((__tiller_element<__T>::__value >> 8 & 7) == 3 ? 2 : 1) | __tiller_element<__T>::__value);
-template <class __T> struct __tiller_parameter<__T*> __TILLER_IS(3 | __tiller_held<__T>::__value);
-template <class __T, int __rank> struct __tiller_parameter<tiller::Array<__T, __rank>>
-    __TILLER_IS(4 | __rank << 4 | __tiller_held<__T>::__value);
-template <> struct __tiller_parameter<tiller::Checks> __TILLER_IS(5 | sizeof(*__tiller_type()));
-template <class __T> struct __tiller_parameter<__T&> __TILLER_IS(7);
-#undef __TILLER_IS
+// The ElementType that ElementTraits gives on the host.
+#define __TILLER_TYPE(__code, __bytes, __lanes) ((__code) << 8 | (__bytes) << 11 | (__lanes) << 16)
+__TILLER_RULE(element, __TILLER_TYPE(0, 1, 1), int, char)
+__TILLER_RULE(element, __TILLER_TYPE(2, 4, 1), int, float)
+__TILLER_RULE(element, __TILLER_TYPE(2, 8, 1), int, double)
+__TILLER_RULE(element, __TILLER_TYPE(2, 2, 1), int, __half)
+__TILLER_RULE(element, __TILLER_TYPE(2, 2, 2), int, __half2)
+__TILLER_RULE(element, __TILLER_TYPE(3, 1, 0), int, void)
+__TILLER_RULE(element, __TILLER_TYPE(4, 2, 1), int, __nv_bfloat16)
+__TILLER_RULE(element, __TILLER_TYPE(4, 2, 2), int, __nv_bfloat162)
+__TILLER_RULE(element, __TILLER_TYPE(6, 1, 1), int, bool)
 
-template <__tiller_word...> struct __tiller_words;
+// Other integers.
+template <class __T, char (*)[__is_enum(__T) || __is_class(__T) || __is_union(__T) ? -1 : 1] = nullptr,
+          class = decltype(__T() % 1)>
+__TILLER_RULE(element, __TILLER_TYPE(__T(-1) > __T(0), sizeof(__T), 1), int, __T)
+
+// Enums. NVRTC 12 has no __underlying_type in a function's declaration.
+template <class __T> struct __tiller_enum { enum { __answer = __TILLER_ASK(element, __underlying_type(__T)) }; };
+template <class __T, char (*)[__is_enum(__T) ? 1 : -1] = nullptr>
+__TILLER_RULE(element, __tiller_enum<__T>::__answer, int, __T)
+
+// Vectors.
+template <class __T, class __X = decltype(__T::x),
+          char (*)[sizeof(*::__tiller_listed((__T**)0, __tiller_vectors())) == 1 ? 1 : -1] = nullptr>
+__TILLER_RULE(element, __TILLER_ASK(element, __X) % 65536 | __TILLER_TYPE(0, 0, sizeof(__T) / sizeof(__X)), int, __T)
+
+// Anything else is bytes, of which an incomplete type or a function has none.
+template <class __T> __TILLER_RULE(element, __TILLER_TYPE(3, 1, sizeof(__T) < 65536 ? sizeof(__T) : 0), long, __T)
+template <class __T> __TILLER_RULE(element, __TILLER_TYPE(3, 1, 0), ..., __T)
+
+// What a pointer or an Array holds. Bit 3 says that it is const.
+template <class __T> __TILLER_RULE(held, __TILLER_ASK(element, __T), long, __T)
+template <class __T> __TILLER_RULE(held, __TILLER_ASK(element, __T), int, volatile __T)
+template <class __T> __TILLER_RULE(held, __TILLER_ASK(element, __T) | 8, int, const __T)
+template <class __T> __TILLER_RULE(held, __TILLER_ASK(element, __T) | 8, int, const volatile __T)
+
+// The low three bits are a ParameterKind, with 1 for any value and 7 for a reference. Bits 4 to 7 are the rank.
+template <class __T> __TILLER_RULE(parameter, 1 | __TILLER_ASK(element, __T), long, __T)
+template <class __T> __TILLER_RULE(parameter, 3 | __TILLER_ASK(held, __T), int, __T*)
+template <class __T, int __N>
+__TILLER_RULE(parameter, 4 | __N << 4 | __TILLER_ASK(held, __T), int, tiller::Array<__T, __N>)
+__TILLER_RULE(parameter, 5 | __TILLER_TYPE(3, 1, 0), int, tiller::Checks)
+template <class __T> __TILLER_RULE(parameter, 7, int, __T&)
+
+template <unsigned long long...> struct __tiller_words;
 template <class... __T>
-__device__ __tiller_words<(__tiller_parameter<__T>::__value | alignof(__T) << 32 | sizeof(__T) << 48)...>*
+__device__ __tiller_words<(__TILLER_ASK(parameter, __T) | alignof(__T) << 32 | sizeof(__T) << 48)...>*
 __tiller_describe(void (*)(__T...));
 __device__ void* __tiller_describe(...);  // For a variable.
 template <class> __device__ char __tiller_probe;
-// clang-format on
-
-#pragma nv_diagnostic pop
