@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "gpu/fixture.hpp"
+#include "tiller/driver.hpp"
 
 namespace tiller::test {
 namespace {
