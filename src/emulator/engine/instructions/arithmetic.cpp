@@ -51,7 +51,7 @@ uint64_t add_absolute_difference(const Modes& modes, uint64_t a, uint64_t b, uin
   return c + (value_of(a, modes.type) < value_of(b, modes.type) ? b - a : a - b);
 }
 
-// Dividing by zero is not an error on a GPU: it gives all ones.
+// Dividing by zero is no error, and its result is unspecified. All ones is easy to notice.
 template <typename T, bool kRemainder>
 T divide(T a, T b) {
   if (b == 0) return static_cast<T>(-1);

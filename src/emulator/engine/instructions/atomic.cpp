@@ -42,7 +42,7 @@ const Instruction* update(Warp& warp, const Instruction& in, Lanes lanes) {
   for (const unsigned lane : Each{lanes}) {
     const uint64_t address = to_generic(warp.get(in.operands[kAddressOperand], lane) + in.offset, in.modes.space);
     const bool is_shared = address >= kSharedWindow;
-    const bool flush = in.modes.type == kF32 && !is_shared;  // As the hardware does.
+    const bool flush = in.modes.type == kF32 && !is_shared;  // The ISA says so.
     const auto b = static_cast<T>(warp.get(in.operands[1], lane));
     const auto c = static_cast<T>(warp.get(in.operands[2], lane));
     T* place = reinterpret_cast<T*>(places.of(lane, sizeof(T)));

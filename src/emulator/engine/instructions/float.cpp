@@ -47,7 +47,7 @@ T extreme_or_nan(T a, T b) {
   return std::isunordered(a, b) ? a + b : Extreme(a, b);
 }
 
-// The hardware multiplies by a reciprocal, which is flushed to zero when the divisor is huge.
+// div.approx multiplies by a reciprocal, which is flushed to zero when the divisor is huge.
 template <typename T>
 T divide_quickly(T a, T b) {
   return std::fabs(b) > T{0x1p126F} ? a * std::copysign(T{0}, b) : a / b;
