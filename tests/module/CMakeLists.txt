@@ -7,5 +7,6 @@ tiller_add_test(module_test
     samples.cpp
     select_test.cpp
     verify_test.cpp
+    version1_test.cpp
   LIBRARIES tiller::testing)
 add_dependencies(module_test tiller_emulator)
