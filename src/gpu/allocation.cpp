@@ -90,7 +90,7 @@ Result<void> Allocation::dispose(Site site) {
   const Result<void> peers = used_by_peer ? DeviceState::settle_all(site) : Result<void>();
   const Result<void> freed = device->run_relaxed(site, [&]() -> Result<void> {
     const Driver& driver = device->driver;
-    const Result<void> settled = used_elsewhere ? device->settle() : Result<void>();
+    Result<void> settled = used_elsewhere ? device->settle() : Result<void>();
     if (owned == nullptr) return settled;
     if (pooled) return first_failure(settled, driver.cuMemFreeAsync(device_address(owned), pool_stream));
     return on_host(memory) ? driver.cuMemFreeHost(owned) : driver.cuMemFree(device_address(owned));
