@@ -56,8 +56,8 @@ void DeviceState::diagnose(Error& error, Site site) {
   if (!error.is(Code::kDeviceLost) && may_be_sticky(error.native()) && still_fails(driver, error.native())) {
     error = reclassified(error, Code::kDeviceLost).with(hint("every call now fails this way, so restart the process"));
   }
-  // A destructor has no site and says nothing of a fault, so it must not count as the first to notice.
-  if (error.is(Code::kDeviceLost) && site.file != nullptr) add_fault_history(error);
+  // A destructor says nothing of a fault, so it must not count as the first to notice.
+  if (error.is(Code::kDeviceLost) && site.file != kDestructorName) add_fault_history(error);
 }
 
 void DeviceState::skip_driver_log() {

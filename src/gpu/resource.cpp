@@ -41,7 +41,6 @@ bool is_old_news(const Error& error) {
          (error.native() == CUDA_ERROR_DEINITIALIZED || error.native() == CUDA_ERROR_CONTEXT_IS_DESTROYED);
 }
 
-// With no site, a destructor is asking, and cannot be given the failure.
 Result<void> destroy_or_wait(Resource* resource, Site site) {
   Result<void> result;
   if (!in_forked_child) {
@@ -53,7 +52,7 @@ Result<void> destroy_or_wait(Resource* resource, Site site) {
     result = resource->give_back(*resource, site);
     if (gated) end_teardown();
   }
-  if (!result && site.file == nullptr && !is_old_news(result.error())) resource->handlers->report(result.error());
+  if (!result && site.file == kDestructorName && !is_old_news(result.error())) resource->handlers->report(result.error());
   resource->free_host(resource);
   return result;
 }
@@ -69,12 +68,12 @@ bool teardown_is_open() {
 void retire_waiting() {
   if (waiting.load(std::memory_order_relaxed) == nullptr || in_host_callback) return;
   for (Resource* resource = waiting.exchange(nullptr); resource != nullptr;) {
-    ignore(destroy_or_wait(std::exchange(resource, resource->next_waiting), {}));
+    ignore(destroy_or_wait(std::exchange(resource, resource->next_waiting), kInDestructor));
   }
 }
 
 void retire(Object* resource) {
-  ignore(destroy_or_wait(static_cast<Resource*>(resource), {}));
+  ignore(destroy_or_wait(static_cast<Resource*>(resource), kInDestructor));
   if (waiting.load(std::memory_order_relaxed) != nullptr && teardown_is_open()) retire_waiting();
 }
 

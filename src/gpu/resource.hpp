@@ -19,6 +19,10 @@ struct Resource : Object {
   bool ends_capture = false;  // Destroying it ends a capture, so it must not wait for one to end.
 };
 
+// The site of a failure that no caller can be given.
+inline constexpr char kDestructorName[] = "a destructor";
+inline constexpr Site kInDestructor{kDestructorName, 0};
+
 // Destroys the resource, now or later. A failure goes to the handlers.
 void retire(Object* resource);
 
