@@ -15,15 +15,11 @@ add_library(tiller_c_objects OBJECT
   src/stream.cpp
   src/structs.cpp
   src/testing.cpp)
-tiller_library(tiller_c_objects)
+tiller_embeddable_library(tiller_c_objects)
 target_include_directories(tiller_c_objects PRIVATE include)
 target_link_libraries(tiller_c_objects PRIVATE tiller::testing)
-target_compile_definitions(tiller_c_objects PRIVATE NDEBUG)
-target_compile_options(tiller_c_objects PRIVATE
-  -fno-threadsafe-statics -Wno-missing-field-initializers "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
-# Only a launch is worth optimising for speed. The rest is a hundred small functions, whose size adds up.
-target_compile_options(tiller_c_objects PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
-set_property(SOURCE src/launch.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
+target_compile_options(tiller_c_objects PRIVATE -Wno-missing-field-initializers)
+tiller_hot_sources(tiller_c_objects src/launch.cpp)
 
 add_library(tiller_c SHARED $<TARGET_OBJECTS:tiller_c_objects>)
 add_library(tiller_c_static STATIC $<TARGET_OBJECTS:tiller_c_objects>)

@@ -24,3 +24,18 @@ function(tiller_library target)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
+
+# For the libraries that end up in users' programs. They hold no guard for local statics, no assertion from inside
+# tl::expected and no build path. Most of their code handles failures, so they are optimised for size.
+function(tiller_embeddable_library target)
+  tiller_library(${target})
+  target_compile_definitions(${target} PRIVATE NDEBUG)
+  target_compile_options(${target} PRIVATE
+    -fno-threadsafe-statics "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=" $<$<CONFIG:Release,RelWithDebInfo>:-Os>)
+endfunction()
+
+# The sources of such a library in which time is spent.
+function(tiller_hot_sources target)
+  set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target}
+    APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release,RelWithDebInfo>:-O2>)
+endfunction()

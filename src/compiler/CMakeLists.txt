@@ -31,3 +31,4 @@ target_sources(tiller PRIVATE
   targets.cpp
   toolkit.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/supplied_headers.cpp")
+tiller_hot_sources(tiller scanner.cpp)

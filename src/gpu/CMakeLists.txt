@@ -27,3 +27,4 @@ target_sources(tiller PRIVATE
   shape.cpp
   stream.cpp
   view.cpp)
+tiller_hot_sources(tiller binder.cpp graph.cpp launch.cpp module_graph.cpp shape.cpp stream.cpp)

@@ -17,21 +17,22 @@ add_dependencies(tiller tiller_schema)
 get_target_property(flatbuffers_include flatbuffers::flatbuffers INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(tiller SYSTEM PRIVATE "${generated}" "${flatbuffers_include}" "${TILLER_XXHASH_INCLUDE_DIR}")
 
-set(sources
+target_sources(tiller PRIVATE
   cubin.cpp
+  decode.cpp
   encode.cpp
   envelope.cpp
   fatbin.cpp
   file_kind.cpp
   graph_builder.cpp
   graph_rules.cpp
+  hash.cpp
   image.cpp
   module.cpp
   plain_name.cpp
   ptx.cpp
   select.cpp
   signature.cpp
-  target.cpp)
-target_sources(tiller PRIVATE ${sources} decode.cpp hash.cpp verify.cpp)
-# Those three take the time in opening a module. The rest is mostly error paths, which -O3 makes far larger.
-set_source_files_properties(${sources} TARGET_DIRECTORY tiller PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
+  target.cpp
+  verify.cpp)
+tiller_hot_sources(tiller decode.cpp hash.cpp verify.cpp)

@@ -1,6 +1,5 @@
 add_library(tiller_testing STATIC injection.cpp)
 add_library(tiller::testing ALIAS tiller_testing)
 set_target_properties(tiller_testing PROPERTIES EXPORT_NAME testing)
-tiller_library(tiller_testing)
-target_compile_definitions(tiller_testing PRIVATE NDEBUG)
+tiller_embeddable_library(tiller_testing)
 target_link_libraries(tiller_testing PUBLIC tiller)
