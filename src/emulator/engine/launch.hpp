@@ -50,7 +50,7 @@ struct Launch {
   // a warp's lanes run together counts once.
   uint64_t step_budget = 0;
   bool strict_shuffles = false;               // Fault on a shuffle that reads a lane which takes no part in it.
-  const std::atomic<bool>* cancel = nullptr;  // Polled every few thousand instructions.
+  const std::atomic<bool>* cancel = nullptr;  // Polled after each warp of a block has had a turn.
   Heap* heap = nullptr;                       // With none, malloc returns null.
 };
 
