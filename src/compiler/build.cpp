@@ -20,10 +20,8 @@ bool is_mangled(std::string_view symbol) { return symbol.starts_with("_Z"); }
 
 std::string_view unqualified(std::string_view name) { return slice(name, name.rfind(':') + 1); }
 
-// From the supplied headers, or NVRTC's own.
-bool is_built_in(const GlobalInfo& global) {
-  return mentions_probe(global.symbol) || is_one_of(global.symbol, {"INFINITY", "NAN"}) ||
-         global.name.starts_with("__nv_");
+bool is_supplied(const GlobalInfo& global) {
+  return mentions_probe(global.symbol) || is_one_of(global.symbol, {"INFINITY", "NAN"});
 }
 
 constexpr std::string_view kInternalMark = "_INTERNAL_";
@@ -254,7 +252,7 @@ class Builder {
       if (const std::optional<size_t> place = named.find(symbol)) {
         global.name = names_[*place];
         take(global.name, "&");
-      } else if (is_built_in(global) ||
+      } else if (is_supplied(global) ||
                  (is_mangled(global.symbol) && contains(global.symbol, kInternalMark) && !used.find(symbol))) {
         continue;
       }

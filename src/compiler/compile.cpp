@@ -54,7 +54,7 @@ Result<Module> compile_with(RuntimeState& runtime, const CompileOptions& options
   TILLER_TRY(validate(options));
   TILLER_TRY_ASSIGN(const Nvrtc* nvrtc, runtime.nvrtc());
   TILLER_TRY_ASSIGN(const Vector<Plan> plans, plan_targets(*nvrtc, options.targets, handlers));
-  TILLER_TRY_ASSIGN(const Toolkit toolkit, Toolkit::find(nvrtc->library.path()));
+  TILLER_TRY_ASSIGN(Toolkit toolkit, Toolkit::find(nvrtc->library.path()));
   TILLER_TRY_ASSIGN(Sources sources, Sources::gather(options, toolkit, names_files(options), handlers));
   TILLER_TRY_ASSIGN(const CommandLine command_line, CommandLine::make(options, nvrtc->version, toolkit, sources));
   const Job job{*nvrtc, sources, command_line};

@@ -1,5 +1,7 @@
 #include "compiler/hints.hpp"
 
+#include <algorithm>
+
 #include "compiler/words.hpp"
 
 namespace tiller::detail {
@@ -28,14 +30,25 @@ bool toolkit_has(const Toolkit& toolkit, std::string_view folder, std::string_vi
   return false;
 }
 
-void advise_on_header(Advice& advice, std::string_view name, const Surroundings& around) {
+bool lies_in(const Toolkit& toolkit, std::string_view file) {
+  const auto holds = [&](const Toolkit::Folder& folder) { return file.starts_with(folder.path.view()); };
+  return std::any_of(toolkit.folders.begin(), toolkit.folders.end(), holds);
+}
+
+void advise_on_header(Advice& advice, const Diagnostic& error, const Surroundings& around) {
+  const std::string_view name = first_quoted(error.message);
   constexpr std::string_view kHostHeaders =
       " ctype.h errno.h fcntl.h inttypes.h omp.h pthread.h signal.h stdarg.h sys/time.h sys/types.h time.h unistd.h ";
-  const bool from_toolkit = name.starts_with("cu") || name.starts_with("thrust/") || name.starts_with("nv") ||
+  const bool from_toolkit = name.starts_with("cuda") || name.starts_with("cub/") || name.starts_with("curand") ||
+                            name.starts_with("thrust/") || name.starts_with("nv/") ||
                             name.starts_with("cooperative_groups") || name == "mma.h";
   if (from_toolkit && around.toolkit.folders.empty()) {
     advice.print("the CUDA Toolkit's headers were not found beside {}; install them, or set CUDA_HOME",
                  around.nvrtc.library.path());
+  } else if (lies_in(around.toolkit, error.location.file)) {
+    advice.write(
+        "this part of the toolkit needs a host compiler, or a package that is not installed; a later toolkit may "
+        "let NVRTC compile it");
   } else if (name.find_first_of("./") == std::string_view::npos || lists(kHostHeaders, name)) {
     advice.print("<{}> belongs to the host's standard library, which device code cannot use; ", name);
     if (toolkit_has(around.toolkit, "cuda/std", name)) return advice.print("include <cuda/std/{}> instead", name);
@@ -68,7 +81,7 @@ void advise(Advice& advice, const Diagnostic& error, const Surroundings& around)
   if (error.location.file == kKernelNameFile) {
     advice.write("name a kernel as C++ would: ns::scale, scale<float>, or (void(*)(float*))scale for an overload");
   } else if (contains(message, "open source file \"")) {
-    advise_on_header(advice, first_quoted(message), around);
+    advise_on_header(advice, error, around);
   } else if (contains(message, "host variable")) {
     advice.write("mark the variable __device__ or __constant__, or make it constexpr");
   } else if (contains(message, "JIT mode")) {

@@ -72,11 +72,12 @@ struct Lead {
 
 class Gatherer {
  public:
-  Gatherer(const CompileOptions& options, Handlers& handlers) : options_(options), handlers_(handlers) {}
+  Gatherer(const CompileOptions& options, Toolkit& toolkit, Handlers& handlers)
+      : options_(options), toolkit_(toolkit), handlers_(handlers) {}
 
-  Result<Sources> run(const Toolkit& toolkit, bool direct) {
+  Result<Sources> run(bool direct) {
     sources_.direct = direct;
-    TILLER_TRY(choose_include_dirs(toolkit));
+    TILLER_TRY(choose_include_dirs());
     TILLER_TRY(index_header_options());
     TILLER_TRY(add_source());
     TILLER_TRY(follow_inclusions());
@@ -90,13 +91,13 @@ class Gatherer {
   }
 
  private:
-  Result<void> choose_include_dirs(const Toolkit& toolkit) {
+  Result<void> choose_include_dirs() {
     for (const std::string_view folder : options_.include_dirs) {
       TILLER_TRY_ASSIGN(String path, c_path(folder));
       struct stat status {};
       TILLER_TRY_ASSIGN(const bool found, look_at(path, status));
       const auto same = [&](const Toolkit::Folder& other) { return other.identity == identity_of(status); };
-      if (!found || std::any_of(toolkit.folders.begin(), toolkit.folders.end(), same)) continue;
+      if (!found || std::any_of(toolkit_.folders.begin(), toolkit_.folders.end(), same)) continue;
       TILLER_TRY(sources_.include_dirs.push(std::move(path)));
     }
     return {};
@@ -211,6 +212,7 @@ class Gatherer {
     for (const Header& header : supplied_headers()) {
       if (header.name == inclusion.name) return Lead{Lead::Kind::kSupplied};
     }
+    TILLER_TRY(toolkit_.stamp_header(inclusion.name));
     return Lead{};
   }
 
@@ -305,6 +307,7 @@ class Gatherer {
   }
 
   const CompileOptions& options_;
+  Toolkit& toolkit_;
   Handlers& handlers_;
   Sources sources_;
   Index header_options_;  // By normalised name.
@@ -331,9 +334,8 @@ std::string_view SourceFile::line(uint32_t number) {
   return found;
 }
 
-Result<Sources> Sources::gather(const CompileOptions& options, const Toolkit& toolkit, bool direct,
-                                Handlers& handlers) {
-  return Gatherer(options, handlers).run(toolkit, direct);
+Result<Sources> Sources::gather(const CompileOptions& options, Toolkit& toolkit, bool direct, Handlers& handlers) {
+  return Gatherer(options, toolkit, handlers).run(direct);
 }
 
 Result<String> Sources::without_aliases(std::string_view log) const {

@@ -44,8 +44,8 @@ struct SourceFile {
 
 struct Sources {
   // A source that NVRTC would misread fails with kCompilationFailed, and one past a limit with kArgumentOutOfRange.
-  // `handlers` hear of those too.
-  [[nodiscard]] static Result<Sources> gather(const CompileOptions& options, const Toolkit& toolkit, bool direct,
+  // `handlers` hear of those too. `toolkit` is stamped with those of its headers that are included.
+  [[nodiscard]] static Result<Sources> gather(const CompileOptions& options, Toolkit& toolkit, bool direct,
                                               Handlers& handlers);
 
   // Null for a file that is not the user's.

@@ -105,6 +105,16 @@ Result<Toolkit> Toolkit::find(std::string_view nvrtc_path) {
   return toolkit;
 }
 
+Result<void> Toolkit::stamp_header(std::string_view name) {
+  for (const Folder& folder : folders) {
+    TILLER_TRY_ASSIGN(const String path, String::from("{}/{}", folder.path, name));
+    struct stat status {};
+    TILLER_TRY_ASSIGN(const bool found, look_at(path, status));
+    if (found) add_status(stamp, status);
+  }
+  return {};
+}
+
 Result<Hasher> installation_stamp(const Nvrtc& nvrtc, const Toolkit& toolkit) {
   Hasher hasher = toolkit.stamp;
   const int versions[] = {TILLER_VERSION_MAJOR, TILLER_VERSION_MINOR, TILLER_VERSION_PATCH, nvrtc.version};

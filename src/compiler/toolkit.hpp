@@ -27,6 +27,10 @@ struct Toolkit {
   // Looks around NVRTC's own file, and then in the usual places. It is no failure to find no headers.
   [[nodiscard]] static Result<Toolkit> find(std::string_view nvrtc_path);
 
+  // Adds the size and time of the header that <name> leads to, if there is one. A toolkit in /usr or a conda
+  // environment shares its folder with other packages, which are updated on their own.
+  [[nodiscard]] Result<void> stamp_header(std::string_view name);
+
   Vector<Folder> folders;
   Hasher stamp;  // Changes when a toolkit is installed over this one.
 };

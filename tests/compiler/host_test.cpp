@@ -160,6 +160,12 @@ TEST_F(Installation, NeedsItsBuiltinsAndSharesNoCacheEntryWithAnotherBuild) {
   write("include/cuda_fp16.h", "// A later patch.");
   EXPECT_OK(compile_with_copy(kKernel));
   EXPECT_THAT(entries(), SizeIs(4));
+
+  for (const char* neighbour : {"#define NAME old", "#define NAME newer"}) {
+    write("include/package/name.h", neighbour);
+    EXPECT_THAT(compile_with_copy("#include <package/name.h>\n__global__ void NAME() {}").map(signatures_of),
+                IsOkAndHolds(ElementsAre(std::string(neighbour).substr(13) + "()")));
+  }
 }
 
 std::atomic<int64_t> live_blocks = 0;

@@ -268,7 +268,6 @@ __global__ void k(int* p) { *p = cg::reduce(cg::tiled_partition<32>(cg::this_thr
 }
 
 TEST_F(StandardHeaders, ServeCub) {
-  if (nvrtc_version() < 12040) GTEST_SKIP() << "the CUB of toolkits before 12.4 does not support NVRTC";
   const std::string source = std::string(kStandard) + R"(#include <cub/block/block_reduce.cuh>
 __global__ void k(int64_t* p) {
   __shared__ cub::BlockReduce<int64_t, 128>::TempStorage storage;
@@ -276,7 +275,12 @@ __global__ void k(int64_t* p) {
 })";
   // Naming the toolkit's own folder, as many build scripts do, must not turn the cache off.
   const std::string toolkit = must(detail::Toolkit::find(nvrtc_path().native())).folders[0].path.c_str();
-  ASSIGN(const Module module, compile({.source = source, .include_dirs = {toolkit}}));
+  const auto compiled = compile({.source = source, .include_dirs = {toolkit}});
+  if (!compiled && nvrtc_version() < 13000 &&
+      compiled.error().hint().ends_with("a later toolkit may let NVRTC compile it")) {
+    GTEST_SKIP() << "this toolkit's CUB needs a host compiler: " << compiled.error().message();
+  }
+  ASSIGN(const Module module, compiled);
   EXPECT_THAT(signatures_of(module), ElementsAre("k(i64*)"));
   EXPECT_THAT(module.globals(), IsEmpty());
   EXPECT_THAT(heard, IsEmpty());
@@ -311,6 +315,15 @@ TEST_F(Options, TurnLineInformationOffOrDebuggingOn) {
   EXPECT_THAT(compile({.source = kKernel, .line_info = false}).map(ptx_of), IsOkAndHolds(Not(HasSubstr(".loc"))));
   EXPECT_THAT(compile({.source = kKernel, .options = {"-G"}}).map(signatures_of), IsOkAndHolds(ElementsAre("k(i32*)")));
   EXPECT_THAT(heard, IsEmpty());
+}
+
+TEST_F(Options, DoNotUpsetTheProbe) {
+  for (const char* option : {"--restrict", "-rdc=true", "--use_fast_math", "-default-device", "--diag-error=177,550"}) {
+    EXPECT_THAT(compile({.source = kKernel, .options = {option}}).map(signatures_of),
+                IsOkAndHolds(ElementsAre("k(i32*)")))
+        << option;
+    EXPECT_THAT(heard, IsEmpty()) << option;
+  }
 }
 
 TEST_F(Options, ThatAreWrongAreRefused) {
