@@ -138,9 +138,9 @@ void BesideNvrtc(benchmark::State& state, const char* text, bool named) {
                     {"miss/bare", median(miss_ratios)},
                     {"bare/hit", median(hit_ratios)}};
 }
-BENCHMARK_CAPTURE(BesideNvrtc, small_named, kSmall, true)->Iterations(41)->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(BesideNvrtc, small_no_list, kSmall, false)->Iterations(41)->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(BesideNvrtc, macro_no_list, kMacro, false)->Iterations(41)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(BesideNvrtc, small_named, kSmall, true)->Iterations(101)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(BesideNvrtc, small_no_list, kSmall, false)->Iterations(101)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(BesideNvrtc, macro_no_list, kMacro, false)->Iterations(101)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(BesideNvrtc, cub_named, kCub, true)->Iterations(5)->Unit(benchmark::kMillisecond);
 
 // Writes a source with `count` of something into `folder`.

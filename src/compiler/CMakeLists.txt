@@ -1,6 +1,7 @@
 # The headers that compile() supplies are built into the library, each as a string named after its file.
 set(headers
   "${PROJECT_SOURCE_DIR}/include/tiller/device.cuh"
+  headers/cub.cuh
   headers/float.h
   headers/math.h
   headers/probe.cuh

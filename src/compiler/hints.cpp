@@ -82,6 +82,9 @@ void advise(Advice& advice, const Diagnostic& error, const Surroundings& around)
     advice.write("name a kernel as C++ would: ns::scale, scale<float>, or (void(*)(float*))scale for an overload");
   } else if (contains(message, "open source file \"")) {
     advise_on_header(advice, error, around);
+  } else if (contains(message, "JIT mode") && lies_in(around.toolkit, error.location.file)) {
+    advice.write(
+        "this header of the toolkit is for host code: leave it out, or include it under #ifndef __CUDACC_RTC__");
   } else if (contains(message, "host variable")) {
     advice.write("mark the variable __device__ or __constant__, or make it constexpr");
   } else if (contains(message, "JIT mode")) {

@@ -1,4 +1,4 @@
-// The headers that every compile has: tiller/device.cuh, the probe, and the standard ones that NVRTC lacks.
+// The headers that every compile has: tiller/device.cuh, the probe, and the usual ones that NVRTC lacks or cannot read.
 #pragma once
 
 #include <span>

@@ -201,6 +201,7 @@ TEST_F(Hints, SayWhatToDoAboutTheUsualMistakes) {
       {"#include <unistd.h>", "<unistd.h> belongs to the host's standard library"},
       {"#include <array>", "include <cuda/std/array> instead"},
       {"#include <cuda_gl_interop.h>", "this part of the toolkit needs a host compiler"},
+      {"#include <cuda.h>", "this header of the toolkit is for host code"},
       {"#include \"absent.h\"", "add the folder that holds absent.h"},
       {read(data("compiler/host_main.cu")), "move main and other host code to another file"},
       {read(data("compiler/host_helper.cu")), "mark the function __device__"},

@@ -223,6 +223,7 @@ TEST_F(StandardHeaders, EachCompileAlone) {
       {{"assert.h", "cassert"}, "assert(p != nullptr);"},
       {{"stdio.h", "cstdio"}, "std::printf(\"%f\", *p);"},
       {{"stdlib.h", "cstdlib", "string.h", "cstring"}, "std::memset(p, 0, std::abs(-4));"},
+      {{"initializer_list"}, "for (const int i : {1, 2}) *p += i;"},
       {{"type_traits"}, "static_assert(std::is_same_v<std::remove_const_t<const int>, int>);"},
   };
   for (const auto& [names, body] : cases) {
@@ -268,7 +269,7 @@ __global__ void k(int* p) { *p = cg::reduce(cg::tiled_partition<32>(cg::this_thr
 }
 
 TEST_F(StandardHeaders, ServeCub) {
-  const std::string source = std::string(kStandard) + R"(#include <cub/block/block_reduce.cuh>
+  const std::string source = std::string(kStandard) + R"(#include <cub/cub.cuh>
 __global__ void k(int64_t* p) {
   __shared__ cub::BlockReduce<int64_t, 128>::TempStorage storage;
   *p = cub::BlockReduce<int64_t, 128>(storage).Sum(p[threadIdx.x]);
