@@ -81,10 +81,9 @@ TEST_F(Kernels, HaveTheElementTypesThatTheHostGives) {
   // clang-format on
   std::string source = "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n#include <tiller/device.cuh>\n";
   source += TILLER_TEXT(TILLER_SHARED_TYPES) "\n";
+  source += "#define KERNEL(name, T) __global__ void name(T, T*, tiller::Array<const T, 3>) {}\n";
   for (size_t i = 0; i < types.size(); ++i) {
-    const std::string type = types[i].name;
-    source += "__global__ void k" + std::to_string(i) + "(" + type + ", " + type + "*, tiller::Array<const " + type +
-              ", 3>) {}\n";
+    source += "KERNEL(k" + std::to_string(i) + ", " + types[i].name + ")\n";
   }
   ASSIGN(const Module module, compile({.source = source, .cpp_standard = 20}));
   for (size_t i = 0; i < types.size(); ++i) {

@@ -253,7 +253,9 @@ TEST_F(StandardHeaders, AgreeWithTheToolkitsInEitherOrder) {
     std::pair<int, float> both{1, std::numeric_limits<float>::max()};
     *p = std::sqrt(std::move(both).second) + std::abs(*p) + FLT_MAX;
   })";
-  for (const std::string& source : {toolkit + std::string(kStandard) + use, std::string(kStandard) + toolkit + use}) {
+  const std::string standard(kStandard);
+  const std::string sources[] = {toolkit + standard + use, standard + toolkit + use};
+  for (const std::string& source : sources) {
     EXPECT_OK(compile({.source = source}));
     EXPECT_THAT(heard, IsEmpty());
   }
