@@ -5,8 +5,8 @@
 //   return stream.download(buffer, values);
 //
 // It is a counted reference, and is used by one thread at a time, though any may call ready(). Only wait, upload and
-// download block. Copies take their source first. Any call may fail with kDeviceLost, or with kInvalidState in a host
-// callback or a forked child.
+// download wait for its work. Copies take their source first. Any call may fail with kDeviceLost, or with kInvalidState
+// in a host callback or a forked child.
 #pragma once
 
 #include <cstddef>
@@ -148,7 +148,7 @@ class Stream : public detail::Handle {
   // and launching a graph then fail with kInvalidState, and leave the capture whole.
   [[nodiscard]] Result<void> begin_capture(Site site = Site::here()) const;
 
-  // The stream works again afterwards, even if this fails.
+  // The stream works again afterwards, even if the capture was ruined.
   [[nodiscard]] Result<Graph> end_capture(Site site = Site::here()) const;
 
   NativeStream native() const;

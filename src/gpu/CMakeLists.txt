@@ -3,12 +3,14 @@ target_include_directories(tiller SYSTEM PRIVATE "${TILLER_DLPACK_INCLUDE_DIR}")
 
 target_sources(tiller PRIVATE
   allocation.cpp
+  backlog.cpp
   binder.cpp
   buffer.cpp
   callback.cpp
   capture.cpp
   checks.cpp
   copy.cpp
+  copy_plan.cpp
   deadline.cpp
   device.cpp
   device_call.cpp

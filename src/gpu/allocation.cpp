@@ -87,14 +87,18 @@ Result<AnyBuffer> allocate_buffer(DeviceState& device, ElementType type, size_t 
 
 Result<void> Allocation::dispose(Site site) {
   if (owned == nullptr && release.function == nullptr) return {};
-  const Result<void> peers = used_by_peer ? DeviceState::settle_all(site) : Result<void>();
-  const Result<void> freed = device->run_relaxed(site, [&]() -> Result<void> {
+  Result<void> peers = used_by_peer ? DeviceState::settle_all(site) : Result<void>();
+  if (means_not_now(peers)) return peers;
+
+  const auto free = [&]() -> Result<void> {
     const Driver& driver = device->driver;
-    Result<void> settled = used_elsewhere ? device->settle() : Result<void>();
-    if (owned == nullptr) return settled;
-    if (pooled) return first_failure(settled, driver.cuMemFreeAsync(device_address(owned), pool_stream));
-    return on_host(memory) ? driver.cuMemFreeHost(owned) : driver.cuMemFree(device_address(owned));
-  });
+    if (owned == nullptr) return {};
+    if (!pooled) return on_host(memory) ? driver.cuMemFreeHost(owned) : driver.cuMemFree(device_address(owned));
+    if (Result<void> now = outside_capture(driver, pool_stream); means_not_now(now)) return now;
+    return driver.cuMemFreeAsync(device_address(owned), pool_stream);
+  };
+  const Result<void> freed =
+      pooled && !used_elsewhere ? device->run_relaxed(site, free) : device->after_backlog(site, free);
   return first_failure(freed, peers).map_error(during("freeing a buffer"));
 }
 
@@ -124,8 +128,9 @@ Result<AnyBuffer> Stream::allocate(ElementType type, size_t count, Site site) co
     DeviceState& device = *self.device;
     TILLER_ENSURE(device.properties.memory_pools, Code::kNotSupported, "{} has no memory pools; use Device::allocate",
                   device.properties.name);
-    TILLER_TRY(self.not_capturing("allocate from the pool"));
+    TILLER_TRY(self.runs_at_once("allocate from the pool"));
     TILLER_TRY_ASSIGN(const size_t bytes, bytes_for(type, count));
+    retire_waiting();
     TILLER_TRY_ASSIGN(auto allocation, make_on<Allocation>(device, Memory::kDevice));
     CUdeviceptr address = 0;
     if (bytes > 0) {
@@ -135,9 +140,9 @@ Result<AnyBuffer> Stream::allocate(ElementType type, size_t count, Site site) co
       if (!obtained) return fail(allocation_failed(obtained.error(), device, bytes, Memory::kDevice));
     }
     allocation->owned = reinterpret_cast<void*>(address);
-    allocation->pooled = allocation->unordered_free = true;
+    allocation->pooled = true;
     allocation->pool_stream = self.native;
-    allocation->keeper = Ref<Object>::share(&self);
+    allocation->keeper = Ref<Object>::share(self.owner.get());
     // That handle means another stream on the thread that frees.
     allocation->used_elsewhere = self.native == CU_STREAM_PER_THREAD;
     return BufferAccess::make(std::move(allocation), reinterpret_cast<void*>(address), count, type);

@@ -16,22 +16,24 @@ struct Allocation : DeviceResource {
 
   Result<void> dispose(Site site);
 
-  // Notes work that giving the memory back would not wait for by itself.
+  void set_release(Release owners) {
+    release = owners;
+    needs_idle_device = release.function != nullptr;
+  }
+
+  // Notes work that the backlog of its device, or the order of its pool's stream, does not cover.
   void used_on(const DeviceState& user, CUstream stream) {
-    if (__builtin_expect(unordered_free && stream != pool_stream, 0))
-      used_elsewhere.store(true, std::memory_order_relaxed);
+    if (__builtin_expect(pooled && stream != pool_stream, 0)) used_elsewhere.store(true, std::memory_order_relaxed);
     if (__builtin_expect(&user != device.get(), 0)) used_by_peer.store(true, std::memory_order_relaxed);
   }
 
   const Memory memory;
   void* owned = nullptr;  // Null where nothing is to be freed.
 
-  // Pool memory is freed in the order of one stream, and a foreign owner's in no order at all.
-  bool unordered_free = false;
   bool pooled = false;
-  CUstream pool_stream = reinterpret_cast<CUstream>(-1);  // No stream, unless pooled.
+  CUstream pool_stream = nullptr;
   Release release;
-  Ref<Object> keeper;  // That stream, or the module that holds this global.
+  Ref<Object> keeper;  // What owns that stream, or the module that holds this global.
 
   std::atomic<bool> used_elsewhere = false;
   std::atomic<bool> used_by_peer = false;

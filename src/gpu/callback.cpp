@@ -42,6 +42,8 @@ Result<void> Stream::add_callback(void (*function)(void*), void* user_data, void
                                   Site site) const {
   return on_device<StreamState>(*this, site, [&](StreamState& self) -> Result<void> {
     TILLER_ENSURE(function != nullptr, Code::kArgumentNull, "the callback is null");
+    // Nothing would own a closure in another library's graph.
+    if (self.capture == nullptr) TILLER_TRY(self.runs_at_once("add a callback"));
     TILLER_TRY_ASSIGN(auto callback, make<Callback>(function, user_data));
     TILLER_TRY(self.will_use(*callback));
     const Driver& driver = self.device->driver;

@@ -7,7 +7,7 @@ namespace detail {
 
 Error Capturable::refused_in_capture(const char* what) {
   return make_error(Code::kInvalidState, "cannot {} during a capture, in which nothing runs", what)
-      .with(hint("do it before begin_capture or after end_capture; the capture is still whole"));
+      .with(hint("do it before the capture begins or after it ends; the capture is still whole"));
 }
 
 Result<void> Capture::keep(Object& object) {
@@ -36,7 +36,8 @@ void Capture::end() {
 
 Result<void> StreamState::end_capture(CUgraph& graph) {
   Result<void> ended = device->driver.cuStreamEndCapture(native, &graph);
-  forget_capture();
+  // The driver ends a capture even when it fails, as a rule. If it has not, neither do we, and it can be tried again.
+  if (ended || !means_not_now(outside_capture(device->driver, native))) forget_capture();
   return ended;
 }
 
@@ -59,7 +60,7 @@ Result<Graph> instantiate(DeviceState& device, Capture& capture, CUgraph definit
   TILLER_TRY(device.relaxed([&] { return device.driver.cuGraphInstantiateWithFlags(&executable, definition, 0); }));
   graph->executable = executable;
   graph->kept = std::move(capture.kept);
-  graph->has_callbacks = capture.has_callbacks;
+  graph->needs_idle_device = capture.has_callbacks;
   if (capture.has_checks) graph->lease = capture.lease;
   return Access::wrap<Graph>(std::move(graph));
 }

@@ -59,12 +59,12 @@ Result<Ref<LaneLease>> LaneLease::take(DeviceState& device) {
 }
 
 LaneLease::~LaneLease() {
-  if (lane_ != nullptr && !in_forked_child) device_->lanes.put_back(lane_);
+  if (lane_ != nullptr && !lent_for_good && !in_forked_child) device_->lanes.put_back(lane_);
 }
 
 Result<void> LaneLease::collect() {
-  // A graph's lane may be watched by two streams.
-  if (!has_failure() || __atomic_exchange_n(&lane_->record->published, 0, __ATOMIC_ACQ_REL) == 0) return {};
+  if (!has_failure()) return {};
+  __atomic_store_n(&lane_->record->published, 0, __ATOMIC_RELAXED);
   const CheckRecord record = *lane_->record;
   lane_->still_claimed = true;
 
@@ -72,7 +72,7 @@ Result<void> LaneLease::collect() {
   const Site replayed{replay_file_.load(std::memory_order_relaxed), replay_line_.load(std::memory_order_relaxed)};
   const Error error =
       launched(describe(record, device_->labels), replayed.file != nullptr ? "captured" : "launched", issued);
-  return fail(launched(error, "launched", replayed));
+  return fail(launched(error, "last launched", replayed));
 }
 
 Result<void> LaneLease::clear_claim(CUstream stream) const {

@@ -29,8 +29,12 @@ class LaneLease : public Object {
                                                                                      : Result<void>();
   }
 
-  // For a graph, whose kernels cannot be told where each replay came from.
+  // For a captured graph, whose kernels cannot be told where each replay came from.
   void note_replay(Site site);
+
+  std::atomic<const void*> watcher =
+      nullptr;                 // The stream that such a graph was last launched on, until its next wait.
+  bool lent_for_good = false;  // Another library's graph refers to the lane, so it is never reused.
 
  private:
   Result<void> clear_claim(CUstream stream) const;

@@ -44,7 +44,9 @@ Result<Ref<DeviceState>> DeviceState::open(RuntimeState& runtime, int ordinal) {
 Result<void> DeviceState::settle_all(Site site) {
   Result<void> result;
   for (auto device = next_open(nullptr); device; device = next_open(device.get())) {
-    result = first_failure(result, device->run_relaxed(site, [&] { return device->settle(); }));
+    Result<void> settled = device->after_backlog(site, [] { return Result<void>(); });
+    if (means_not_now(settled)) return settled;
+    result = first_failure(result, settled);
   }
   return result;
 }
@@ -115,8 +117,9 @@ Error DeviceState::foreign(const char* what, const DeviceState& other) const {
 
 Result<void> DeviceState::dispose(Site site) {
   if (context == nullptr) return {};
-  const Result<void> freed =
-      context_id_ != 0 && !was_reset() ? run_relaxed(site, [&] { return lanes.free_memory(driver); }) : Result<void>();
+  const auto free_lanes = [&] { return lanes.free_memory(driver); };
+  Result<void> freed = context_id_ != 0 && !was_reset() ? after_backlog(site, free_lanes) : Result<void>();
+  if (means_not_now(freed)) return freed;
   return first_failure(freed, at(site, [&] { return driver.cuDevicePrimaryCtxRelease(handle_); }));
 }
 

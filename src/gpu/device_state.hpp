@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "gpu/backlog.hpp"
 #include "gpu/lane.hpp"
 #include "gpu/resource.hpp"
 #include "runtime/runtime_state.hpp"
@@ -51,8 +52,14 @@ class DeviceState : public Resource {
     return run(site, [&] { return relaxed(work); });
   }
 
-  // Waits for the work that Tiller has queued on this device, if there may be any. The context must be current.
-  [[nodiscard]] Result<void> settle() const { return lanes.any_busy() ? driver.cuCtxSynchronize() : Result<void>(); }
+  // The usual body of a dispose(): waits for the backlog, and then runs `work`, even if waiting failed.
+  template <class Work>
+  Result<void> after_backlog(Site site, const Work& work) {
+    return run_relaxed(site, [&] {
+      Result<void> settled = backlog.settle(driver);
+      return means_not_now(settled) ? settled : first_failure(work(), settled);
+    });
+  }
 
   // Fails if someone has reset the device, which leaves the context's address as it was and every other handle
   // dangling.
@@ -88,6 +95,7 @@ class DeviceState : public Resource {
   Target target;
   Labels labels;
   LanePool lanes;
+  Backlog backlog;
 
  private:
   Result<void> enter(bool& pushed) const {
@@ -144,6 +152,12 @@ template <class State, class Work>
 [[gnu::always_inline]] inline auto on_device(const Handle& handle, Site site, const Work& work) {
   return with_state<State>(handle, site,
                            [&](State& self) { return self.device->run(site, [&] { return work(self); }); });
+}
+
+// The same for a call that queries or waits, which would otherwise ruin a capture on any thread.
+template <class State, class Work>
+auto on_device_relaxed(const Handle& handle, Site site, const Work& work) {
+  return on_device<State>(handle, site, [&](State& self) { return self.device->relaxed([&] { return work(self); }); });
 }
 
 }  // namespace tiller::detail

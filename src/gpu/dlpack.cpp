@@ -82,7 +82,7 @@ Result<View> import_tensor(const Device& device, DLManagedTensor& managed, Site 
     auto* owned = static_cast<DLManagedTensor*>(self);
     if (owned->deleter != nullptr) owned->deleter(owned);
   };
-  Access::peek<Allocation>(buffer)->release = {delete_tensor, &managed};
+  Access::peek<Allocation>(buffer)->set_release({delete_tensor, &managed});
   return view;
 }
 

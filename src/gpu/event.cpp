@@ -35,7 +35,7 @@ Result<Event> Device::create_event(const EventOptions& options, Site site) const
 }
 
 Result<bool> Event::ready(Site site) const {
-  return on_device<EventState>(*this, site, [](EventState& self) -> Result<bool> {
+  return on_device_relaxed<EventState>(*this, site, [](EventState& self) -> Result<bool> {
     const Lock lock(self.query_mutex);
     TILLER_TRY(self.not_capturing("ask whether an event is ready"));
     return is_ready(self.device->driver.cuEventQuery, self.native);
@@ -43,7 +43,7 @@ Result<bool> Event::ready(Site site) const {
 }
 
 Result<void> Event::wait(Deadline deadline, Site site) const {
-  return on_device<EventState>(*this, site, [&](EventState& self) -> Result<void> {
+  return on_device_relaxed<EventState>(*this, site, [&](EventState& self) -> Result<void> {
     TILLER_TRY(self.not_capturing("wait for an event"));
     const Driver& driver = self.device->driver;
     return wait_until(deadline, driver.cuEventQuery, driver.cuEventSynchronize, self.native);
@@ -51,7 +51,7 @@ Result<void> Event::wait(Deadline deadline, Site site) const {
 }
 
 Result<double> Event::seconds_since(const Event& start, Site site) const {
-  return on_device<EventState>(*this, site, [&](EventState& self) -> Result<double> {
+  return on_device_relaxed<EventState>(*this, site, [&](EventState& self) -> Result<double> {
     TILLER_TRY_ASSIGN(const EventState* first, state_of<EventState>(start));
     if (!self.device->same_as(*first->device)) return fail(self.device->foreign("the start event", *first->device));
     TILLER_TRY(can_be_timed(*first, "start"));
@@ -98,7 +98,7 @@ Result<void> Stream::wait_event(const Event& event, Site site) const {
     if (theirs != ours) TILLER_TRY(theirs->join(self));
     Result<void> queued = self.device->driver.cuStreamWaitEvent(self.native, mark->native, 0);
     if (!queued) self.capture = ours;
-    self.lane->busy = true;
+    self.queue.busy = true;
     return queued;
   });
 }

@@ -52,7 +52,7 @@ void DeviceState::diagnose(Error& error, Site site) {
   ErrorAccess::set_site(error, site);
   if (error.domain() != "driver" || error.native() == CUDA_ERROR_DEINITIALIZED) return;
   add_driver_log(error);
-  add_capture_history(error);
+  if (site.file != kDestructorName) add_capture_history(error);
   if (!error.is(Code::kDeviceLost) && may_be_sticky(error.native()) && still_fails(driver, error.native())) {
     error = reclassified(error, Code::kDeviceLost).with(hint("every call now fails this way, so restart the process"));
   }

@@ -15,11 +15,8 @@ Result<void> GraphState::destroy_native() {
 }
 
 Result<void> GraphState::dispose(Site site) {
-  return device->run_relaxed(site, [&] {
-    // A pending replay would call closures that are about to go.
-    const Result<void> settled = has_callbacks ? device->settle() : Result<void>();
-    return first_failure(settled, destroy_native());
-  });
+  const auto destroy = [&] { return destroy_native(); };
+  return needs_idle_device ? device->after_backlog(site, destroy) : device->run_relaxed(site, destroy);
 }
 
 std::span<const GraphArgumentInfo> Graph::arguments() const {
@@ -36,9 +33,9 @@ Result<void> Stream::launch_list(const Graph& graph, std::span<const NamedArgume
   return on_device<StreamState>(*this, site, [&](StreamState& self) -> Result<void> {
     TILLER_TRY_ASSIGN(GraphState * state, state_of<GraphState>(graph));
     if (!self.device->same_as(*state->device)) return fail(self.device->foreign("the graph", *state->device));
-    TILLER_TRY(self.not_capturing("launch a graph"));
+    TILLER_TRY(self.runs_at_once("launch a graph"));
     if (state->info != nullptr) {
-      TILLER_TRY(prepare(*state, self, arguments));
+      TILLER_TRY(prepare(*state, self, arguments, site));
       if (state->executable == nullptr) return {};  // Every step covers nothing.
     } else {
       TILLER_ENSURE(arguments.empty(), Code::kInvalidArgument,

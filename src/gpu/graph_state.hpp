@@ -30,11 +30,10 @@ struct GraphState : DeviceResource {
 
   CUgraphExec executable = nullptr;
   Label label{};
-  Ref<LaneLease> lease;  // If any of its kernels has checks.
 
   // From a capture.
+  Ref<LaneLease> lease;  // If any of its kernels has checks.
   Vector<Ref<Object>> kept;
-  bool has_callbacks = false;
 
   // From a module. All of it is sized once, so that a launch allocates nothing.
   const GraphInfo* info = nullptr;  // Kept alive by the kernels.
@@ -47,6 +46,7 @@ struct GraphState : DeviceResource {
 };
 
 // Checks all the arguments of a module's graph, and then brings the driver's graph up to date with them.
-[[nodiscard]] Result<void> prepare(GraphState& graph, StreamState& stream, std::span<const NamedArgument> arguments);
+[[nodiscard]] Result<void> prepare(GraphState& graph, StreamState& stream, std::span<const NamedArgument> arguments,
+                                   Site site);
 
 }  // namespace tiller::detail

@@ -42,8 +42,8 @@ Result<AnyBuffer> wrap(DeviceState& device, ElementType type, const void* pointe
                 "{} is not aligned to {} bytes, as {} must be", pointer, alignment_of(type), type);
   TILLER_TRY_ASSIGN(const Memory memory, count > 0 ? identify(device, pointer, bytes) : Memory::kDevice);
   TILLER_TRY_ASSIGN(auto allocation, make_on<Allocation>(device, memory));
-  allocation->release = release;
-  allocation->unordered_free = true;
+  allocation->set_release(release);
+
   return BufferAccess::make(std::move(allocation), pointer, count, type);
 }
 
@@ -55,9 +55,7 @@ Result<Stream> wrap_stream(DeviceState& device, CUstream native) {
   TILLER_ENSURE(context == device.context, Code::kInvalidInterop,
                 "the stream belongs to another device, or to a context that is not device {}'s primary one",
                 device.ordinal);
-  TILLER_TRY_ASSIGN(auto stream, make_stream(device));
-  stream->native = native;
-  return Access::wrap<Stream>(std::move(stream));
+  return make_stream(device, native, {});
 }
 
 }  // namespace

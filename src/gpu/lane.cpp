@@ -96,7 +96,7 @@ Result<Lane*> LanePool::take(const Driver& driver) {
 void LanePool::put_back(Lane* lane) {
   const Lock lock(mutex_);
   // Its launches stay listed, as suspects, until the next owner's first wait.
-  abandoned_work_ |= lane->busy.exchange(false);
+
   lane->taken = false;
 }
 
@@ -104,16 +104,6 @@ Result<void> LanePool::free_memory(const Driver& driver) {
   Result<void> result;
   for (Slab* slab = slabs_; slab != nullptr; slab = slab->next) result = first_failure(result, empty(driver, *slab));
   return result;
-}
-
-bool LanePool::any_busy() const {
-  const Lock lock(mutex_);
-  for (const Slab* slab = slabs_; slab != nullptr; slab = slab->next) {
-    if (std::any_of(slab->lanes, slab->lanes + Slab::kLanes, [](const Lane& lane) { return lane.busy.load(); })) {
-      return true;
-    }
-  }
-  return abandoned_work_;
 }
 
 void LanePool::list_unfinished(Writer& out, const Labels& labels) const {

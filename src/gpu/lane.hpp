@@ -55,8 +55,8 @@ struct Lane {
   CheckClaim* claim = nullptr;  // A device address.
   CheckRecord* record = nullptr;
   std::atomic<bool> still_claimed = false;  // A failure was collected, and the claim has not been reopened.
-  std::atomic<bool> busy = false;           // Work was queued since the last wait that succeeded.
-  std::atomic<uint64_t> unfinished = 0;     // Launches since then.
+
+  std::atomic<uint64_t> unfinished = 0;  // Launches since the last wait that succeeded.
   Launch recent[kRemembered];
   bool taken = false;
 };
@@ -73,9 +73,6 @@ class LanePool {
   void put_back(Lane* lane);
   [[nodiscard]] Result<void> free_memory(const Driver& driver);
 
-  // Whether work that Tiller queued may still be running.
-  bool any_busy() const;
-
   // Writes a line for each launch that is not known to have finished.
   void list_unfinished(Writer& out, const Labels& labels) const;
 
@@ -88,7 +85,6 @@ class LanePool {
 
   mutable Mutex mutex_;
   Slab* slabs_ = nullptr;
-  bool abandoned_work_ = false;  // A lane was put back while busy, so nobody will see its work end.
 };
 
 }  // namespace tiller::detail

@@ -48,7 +48,7 @@ Result<LoadedModule> load(DeviceState& device, const Module& module) {
 
 Result<void> LoadedState::dispose(Site site) {
   if (native == nullptr) return {};
-  return device->run_relaxed(site, [&] { return device->driver.cuModuleUnload(native); });
+  return device->after_backlog(site, [&] { return device->driver.cuModuleUnload(native); });
 }
 
 Result<LoadedModule> Device::load(const Module& module, Site site) const {

@@ -31,9 +31,6 @@ Result<void> add_step(GraphState& graph, LoadedState& loaded, size_t index) {
   if (step.kernel->has_checks) {
     TILLER_TRY_ASSIGN(const String name, String::from("{} (step {} of graph {})", signature.name, index, info.name));
     TILLER_TRY_ASSIGN(step.label, graph.device->labels.intern(name));
-    if (!graph.lease) {
-      TILLER_TRY_ASSIGN(graph.lease, LaneLease::take(*graph.device));
-    }
   }
   for (const GraphRepeatInfo& repeat : info.repeats) {
     if (index - repeat.first < repeat.count) step.times = repeat.times;
@@ -89,10 +86,10 @@ Result<void> match_names(GraphState& graph, std::span<const NamedArgument> argum
 }
 
 // Works out what a step's nodes should hold.
-Result<void> bind_step(GraphState& graph, const GraphStepInfo& described, Step& step) {
+Result<void> bind_step(GraphState& graph, const GraphStepInfo& described, Step& step, const Checks& checks) {
   Binder binder(*graph.device);
   std::byte* bytes = graph.wanted.data() + step.first_byte;
-  const Checks checks = graph.lease ? graph.lease->lane().checks(step.label, {}) : Checks{};
+
   size_t bound = 0;
   const uint32_t* index = described.arguments.data();
   for (const Parameter& parameter : step.kernel->signature.parameters) {
@@ -191,13 +188,14 @@ Result<void> update(GraphState& graph, Step& step) {
 
 }  // namespace
 
-Result<void> prepare(GraphState& graph, StreamState& stream, std::span<const NamedArgument> arguments) {
+Result<void> prepare(GraphState& graph, StreamState& stream, std::span<const NamedArgument> arguments, Site site) {
   const GraphInfo& info = *graph.info;
   TILLER_TRY(match_names(graph, arguments));
   bool same_nodes = graph.executable != nullptr;
   for (size_t index = 0; index < graph.steps.size(); ++index) {
     Step& step = graph.steps[index];
-    const Result<void> bound = bind_step(graph, info.steps[index], step);
+    TILLER_TRY_ASSIGN(const Checks checks, step.kernel->has_checks ? stream.checks_for(step.label, site) : Checks{});
+    const Result<void> bound = bind_step(graph, info.steps[index], step, checks);
     if (!bound) return fail(bound.error().with(during("checking step {}, {}", index, step.kernel->signature.name)));
     same_nodes &= step.wanted.empty() == step.applied.empty();
   }

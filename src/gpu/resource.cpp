@@ -51,10 +51,15 @@ Result<void> destroy_or_wait(Resource* resource, Site site) {
     }
     result = resource->give_back(*resource, site);
     if (gated) end_teardown();
+    if (means_not_now(result) || (!result && resource->needs_idle_device && !is_old_news(result.error()))) {
+      make_wait(resource);
+      return {};
+    }
   }
-  if (!result && site.file == kDestructorName && !is_old_news(result.error())) resource->handlers->report(result.error());
+  if (!result && site.file == kDestructorName && !is_old_news(result.error()))
+    resource->handlers->report(result.error());
   resource->free_host(resource);
-  return result;
+  return site.file == kDestructorName ? Result<void>() : result;
 }
 
 bool teardown_is_open() {
@@ -64,6 +69,13 @@ bool teardown_is_open() {
 }
 
 }  // namespace
+
+bool means_not_now(const Result<void>& result) {
+  if (result || result.error().domain() != "driver") return false;
+  const int32_t native = result.error().native();
+  return native == CUDA_ERROR_NOT_PERMITTED || native == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED ||
+         native == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+}
 
 void retire_waiting() {
   if (waiting.load(std::memory_order_relaxed) == nullptr || in_host_callback) return;

@@ -16,12 +16,18 @@ struct Resource : Object {
   void (*free_host)(Object*) = nullptr;
   Handlers* handlers = nullptr;  // Kept alive by the object's Runtime.
   Resource* next_waiting = nullptr;
+  // Pending work uses its host side too, so if that work cannot be waited for, it must be tried again later.
+  bool needs_idle_device = false;
   bool ends_capture = false;  // Destroying it ends a capture, so it must not wait for one to end.
 };
 
 // The site of a failure that no caller can be given.
 inline constexpr char kDestructorName[] = "a destructor";
 inline constexpr Site kInDestructor{kDestructorName, 0};
+
+// Whether a failure says only that this is the wrong moment: another library is capturing, or is in a host callback. A
+// dispose() that meets one returns it before giving anything back, and is tried again later.
+bool means_not_now(const Result<void>& result);
 
 // Destroys the resource, now or later. A failure goes to the handlers.
 void retire(Object* resource);

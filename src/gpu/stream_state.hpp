@@ -48,16 +48,29 @@ class Capture : public Object {
   Vector<Ref<Capturable>> members_;
 };
 
+// Owns a native stream, which pool memory needs after the Stream has gone.
+struct StreamOwner : DeviceResource {
+  using DeviceResource::DeviceResource;
+
+  Result<void> dispose(Site site);
+
+  CUstream native = nullptr;
+};
+
 struct StreamState : Capturable {
   static constexpr const char* kPublicName = "Stream";
 
-  using Capturable::Capturable;
+  StreamState(DeviceState& parent, CUstream stream);
+  ~StreamState();
 
   // The functions below need the context to be current.
 
+  // As not_capturing(), and also refuses while another library is capturing a borrowed stream.
+  [[nodiscard]] Result<void> runs_at_once(const char* what) const;
+
   // Call before queuing work that uses an object.
   [[nodiscard]] Result<void> will_use(Object& object) {
-    lane->busy.store(true, std::memory_order_relaxed);
+    queue.busy.store(true, std::memory_order_relaxed);
     Capture* recording = capture.load(std::memory_order_relaxed);
     return __builtin_expect(recording == nullptr, 1) ? Result<void>() : recording->keep(object);
   }
@@ -70,7 +83,7 @@ struct StreamState : Capturable {
   // The Checks for a kernel that is about to be queued.
   [[nodiscard]] Result<Checks> checks_for(Label label, Site site);
 
-  // Makes the next wait report the failed checks of a graph that is about to be queued.
+  // Makes the next wait report the failed checks of a captured graph that is about to be queued.
   [[nodiscard]] Result<void> watch(const Ref<LaneLease>& graph_lease);
 
   [[nodiscard]] Result<void> wait(Deadline deadline);
@@ -82,8 +95,9 @@ struct StreamState : Capturable {
 
   Result<void> dispose(Site site);
 
-  CUstream native = nullptr;
-  bool owned = false;
+  const CUstream native;
+  Ref<StreamOwner> owner;  // Empty if it is borrowed.
+  Backlog::Queue queue;
   bool has_checks = false;     // Something that may fail a check has been queued, at some time.
   bool has_callbacks = false;  // Likewise.
   Ref<LaneLease> lease;
@@ -92,11 +106,13 @@ struct StreamState : Capturable {
   Ref<Capture> own_capture;  // If it began here.
 
  private:
+  Result<bool> captured_by_others() const;
   Result<void> collect_checks();
+  void stop_watching();
 };
 
-// A state that lacks only its native stream. The context must be current.
-[[nodiscard]] Result<Ref<StreamState>> make_stream(DeviceState& device);
+// The context must be current.
+[[nodiscard]] Result<Stream> make_stream(DeviceState& device, CUstream native, Ref<StreamOwner> owner);
 
 struct EventState : Capturable {
   static constexpr const char* kPublicName = "Event";

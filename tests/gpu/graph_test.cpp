@@ -41,19 +41,20 @@ TEST_F(Graphs, RunTheirStepsAndRepeatsInOrder) {
 }
 
 TEST_F(Graphs, AreInstantiatedOnceAndUpdatedOnlyWhereArgumentsChange) {
+  const auto replay = [&](const auto& list) { return stream.launch_list(graph_, list); };
   const auto small = iota(2);
   const auto large = iota(300);
-  ASSERT_OK(stream.launch_list(graph_, arguments(small)));
+  ASSERT_OK(replay(arguments(small)));
   const NativeGraph instance = graph_.native();
   ASSIGN(const auto updates,
          testing::inject({.point = Point::kDriver, .function = "cuGraphExecKernelNodeSetParams", .nth = 0}));
   Gate gate(stream);
-  ASSERT_OK(stream.launch_list(graph_, arguments(small)));
+  ASSERT_OK(replay(arguments(small)));
   EXPECT_EQ(updates.calls(), 0);
   gate.open();
-  ASSERT_OK(stream.launch_list(graph_, arguments(small, -135)));
+  ASSERT_OK(replay(arguments(small, -135)));
   EXPECT_EQ(updates.calls(), 1);
-  ASSERT_OK(stream.launch_list(graph_, arguments(large)));
+  ASSERT_OK(replay(arguments(large)));
   EXPECT_EQ(graph_.native(), instance);
   EXPECT_THAT(read(small), ElementsAre(7, 8));
   EXPECT_EQ(read(large)[299], 2400);
@@ -100,6 +101,20 @@ TEST_F(Graphs, NameTheStepWhoseCheckFailedOnWhicheverStreamRanThem) {
     ASSERT_OK(on.launch_list(graph_, arguments(x)));
     EXPECT_OK(on.wait());
   }
+}
+
+TEST_F(Graphs, BlameTheReplayThatFailedAndNotItsNeighbours) {
+  const auto x = iota(2);
+  ASSIGN(const Stream other, device.create_stream());
+  ASSIGN(const Event first_done, device.create_event());
+  ASSERT_OK(stream.launch_list(graph_, arguments(x)));
+  ASSERT_OK(stream.record(first_done));
+  ASSERT_OK(other.wait_event(first_done));
+  ASSERT_OK(other.launch_list(graph_, arguments(x, 1, 7), {"bad.cpp", 3}));
+  ASSERT_OK(other.launch_list(graph_, arguments(x), {"good.cpp", 4}));
+  ASSERT_OK(TILLER_CU(device, cuCtxSynchronize)());
+  EXPECT_OK(stream.wait());
+  EXPECT_THAT(other.wait(), FailsWith(Code::kKernelCheckFailed, HasSubstr("launched at bad.cpp:3")));
 }
 
 TEST_F(Graphs, SkipAStepThatCoversNothing) {
@@ -188,6 +203,58 @@ TEST_F(Capture, OfSomeoneElsesSurvivesOurAllocationsAndFrees) {
   EXPECT_THAT(diagnostics, ElementsAre());
 }
 
+TEST_F(Capture, OfSomeoneElsesSurvivesOurWaitsAndTheReleaseOfBusyMemory) {
+  ASSIGN(const Stream theirs, device.create_stream());
+  ASSIGN(const Event event, device.create_event());
+  const auto owner = iota(1);
+  const Kernel increment = kernel("increment");
+  bool released = false;
+  ASSIGN(auto wrapped,
+         device.wrap(owner.native(), 1, {[](void* flag) { *static_cast<bool*>(flag) = true; }, &released}));
+  ASSERT_OK(TILLER_CU(device, cuStreamBeginCapture)(theirs.native(), CU_STREAM_CAPTURE_MODE_GLOBAL));
+  ASSERT_OK(stream.add_callback([] { std::this_thread::sleep_for(10ms); }));
+  ASSERT_OK(stream.launch(increment, cover(1), wrapped, 1.0f));
+  ASSERT_OK(stream.record(event));
+  EXPECT_OK(wrapped.close());
+  EXPECT_TRUE(released);
+  EXPECT_THAT(event.ready(), IsOkAndHolds(true));
+  EXPECT_OK(stream.wait(20s));
+  CUgraph graph = nullptr;
+  ASSERT_OK(TILLER_CU(device, cuStreamEndCapture)(theirs.native(), &graph));
+  EXPECT_OK(TILLER_CU(device, cuGraphDestroy)(graph));
+}
+
+TEST_F(Capture, OfABorrowedStreamIsNoticedAndLeftWhole) {
+  const Kernel require = kernel("require_positive");
+  CUstream native = nullptr;
+  ASSERT_OK(TILLER_CU(device, cuStreamCreate)(&native, CU_STREAM_NON_BLOCKING));
+  const long before = live("memory");
+  {
+    ASSIGN(const Stream borrowed, device.wrap_stream(native));
+    ASSIGN(const auto pooled, borrowed.allocate<float>(1));
+    ASSERT_OK(TILLER_CU(device, cuStreamBeginCapture)(native, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    ASSERT_OK(borrowed.launch(require, kOneThread, -7));
+    EXPECT_THAT(borrowed.wait(), FailsWith(Code::kInvalidState, HasSubstr("during a capture")));
+    EXPECT_THAT(borrowed.add_callback([] {}), FailsWith(Code::kInvalidState, HasSubstr("during a capture")));
+  }
+  CUgraph graph = nullptr;
+  CUgraphExec executable = nullptr;
+  ASSERT_OK(TILLER_CU(device, cuStreamEndCapture)(native, &graph));
+  ASSERT_OK(device.allocate<float>(0));  // Destroys what had to wait.
+
+  ASSIGN(const Stream unrelated, device.create_stream());
+  ASSERT_OK(TILLER_CU(device, cuGraphInstantiateWithFlags)(&executable, graph, 0));
+  ASSERT_OK(TILLER_CU(device, cuGraphLaunch)(executable, native));
+  ASSERT_OK(TILLER_CU(device, cuStreamSynchronize)(native));
+  ASSERT_OK(unrelated.launch(require, kOneThread, 1));
+  EXPECT_OK(unrelated.wait());
+  EXPECT_EQ(live("memory"), before);
+  EXPECT_THAT(diagnostics, ElementsAre());
+  EXPECT_OK(TILLER_CU(device, cuGraphExecDestroy)(executable));
+  EXPECT_OK(TILLER_CU(device, cuGraphDestroy)(graph));
+  EXPECT_OK(TILLER_CU(device, cuStreamDestroy)(native));
+}
+
 TEST_F(Capture, ThatWasRuinedNamesTheFirstCauseAndLeavesTheStreamUsable) {
   ASSERT_OK(stream.begin_capture());
   EXPECT_THAT(TILLER_CU(device, cuStreamSynchronize)(stream.native()), FailsWith(Code::kInvalidState));
@@ -225,9 +292,10 @@ TEST_F(Capture, ReportsAFailedCheckOnTheStreamThatReplaysIt) {
   ASSIGN(const Graph graph, stream.end_capture());
   for (int round = 0; round < 2; ++round) {
     ASSERT_OK(other.launch(graph, {}, {"loop.cpp", 2}));
+    EXPECT_THAT(stream.launch(graph), FailsWith(Code::kInvalidState, HasSubstr("wait for that stream first")));
     EXPECT_OK(stream.wait());
-    EXPECT_THAT(other.wait(),
-                FailsWith(Code::kKernelCheckFailed, HasSubstr("captured at setup.cpp:1\n  launched at loop.cpp:2")));
+    EXPECT_THAT(other.wait(), FailsWith(Code::kKernelCheckFailed,
+                                        HasSubstr("captured at setup.cpp:1\n  last launched at loop.cpp:2")));
   }
 }
 
@@ -235,10 +303,13 @@ TEST_F(Capture, EndsWithItsStream) {
   const long before = live();
   {
     ASSIGN(const Stream abandoned, device.create_stream());
+    ASSIGN(const auto pooled, abandoned.allocate<float>(4));
     ASSERT_OK(abandoned.begin_capture());
+    ASSERT_OK(abandoned.fill(pooled, 1.0f));
     ASSERT_OK(abandoned.fill(iota(4), 1.0f));
     ASSERT_OK(abandoned.record(must(device.create_event())));
   }
+  iota(1);  // Freeing it waits for what the stream left behind.
   EXPECT_EQ(live(), before);
   EXPECT_THAT(diagnostics, ElementsAre());
 }

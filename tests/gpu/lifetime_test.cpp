@@ -67,6 +67,16 @@ TEST(Faults, OnOneStreamAreTracedFromAnother) {
   });
 }
 
+TEST(Faults, MentionACheckThatFailedBefore) {
+  in_fresh_process([] {
+    const Gpu gpu;
+    const auto buffer = gpu.upload<int>({0});
+    ASSERT_OK(gpu.stream.launch(gpu.kernel("require_positive"), kOneThread, -3));
+    ASSERT_OK(provoke_fault(gpu, buffer));
+    EXPECT_THAT(gpu.stream.wait(), FailsWith(Code::kDeviceLost, HasSubstr("-3 is not positive")));
+  });
+}
+
 TEST(Faults, FreeTheClosureOfACallbackThatTheyStop) {
   in_fresh_process([] {
     Gpu gpu;

@@ -180,6 +180,20 @@ TEST_F(Copies, MoveExactlyTheElementsOfAnyView) {
   }
 }
 
+TEST_F(Copies, WithinABufferAreRefusedIfTheyOverlapAndAllowedBetweenDisjointBlocks) {
+  const auto buffer = iota(48);
+  const auto block = [&](size_t offset) { return must(buffer.view({3, 2}, {-8, 3}, 16 + offset)); };
+  for (size_t offset = 0; offset < 28; ++offset) {
+    const auto from = indices_of(block(0));
+    const auto to = indices_of(block(offset));
+    const bool overlap = std::find_first_of(from.begin(), from.end(), to.begin(), to.end()) != from.end();
+    EXPECT_EQ(!stream.copy(block(0), block(offset)), overlap) << offset;
+    EXPECT_EQ(!stream.copy(block(offset), block(0)), overlap) << offset;
+  }
+  const View square = must(must(buffer.slice(0, 9)).view({3, 3}));
+  EXPECT_THAT(stream.copy(must(square.transpose()), square), FailsWith(Code::kInvalidArgument, HasSubstr("overlap")));
+}
+
 TEST_F(Copies, OfAPitchedMatrixAreOneDriverCall) {
   ASSIGN(const View pitched, device.allocate_pitched<float>(3, 5));
   EXPECT_EQ(pitched.strides()[0] * sizeof(float), 512);

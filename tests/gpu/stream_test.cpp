@@ -47,6 +47,17 @@ TEST_F(Streams, TimeOutOnAKernelThatIsRunning) {
   EXPECT_OK(stream.wait(20s));
 }
 
+TEST_F(Streams, AreDroppedWithoutWaitingAndTheirWorkIsStillWaitedFor) {
+  ASSIGN(const auto flag, device.allocate<int>(1, Memory::kMapped));
+  std::atomic_ref<int> set(must(flag.host())[0]);
+  set = 0;
+  const auto expect_set = [](void* value) { EXPECT_EQ(*static_cast<std::atomic_ref<int>*>(value), 1); };
+  ASSIGN(auto wrapped, device.wrap(flag.native(), 1, {expect_set, &set}));
+  ASSERT_OK(must(device.create_stream()).launch(kernel("spin"), kOneThread, wrapped));
+  const std::jthread later([&] { std::this_thread::sleep_for(10ms), set = 1; });
+  EXPECT_OK(wrapped.close());
+}
+
 TEST_F(Streams, WaitForEachOtherThroughEvents) {
   const auto values = upload<float>({1});
   const Kernel increment = kernel("increment");
@@ -149,6 +160,26 @@ TEST_F(Callbacks, MayDropTheLastReferenceToAnything) {
   ASSERT_OK(device.allocate<float>(0));  // Any allocation or destruction finishes what had to wait.
   EXPECT_EQ(live(), before);
   EXPECT_THAT(diagnostics, ElementsAre());
+}
+
+TEST_F(Callbacks, ThatDropPoolMemoryDoNotPileItUp) {
+  const long before = live("memory");
+  for (int i = 0; i < 20; ++i) {
+    ASSERT_OK(stream.add_callback([scratch = must(stream.allocate<float>(4))] {}));
+    ASSERT_OK(stream.wait());
+  }
+  EXPECT_LE(live("memory"), before + 1);
+}
+
+TEST_F(Callbacks, OfAnotherLibraryMayDropABuffer) {
+  SKIP_UNLESS_EMULATOR("NVIDIA's driver need not refuse a call from a callback");
+  const long before = live("memory");
+  auto buffer = iota(4);
+  ASSERT_OK(TILLER_CU(device, cuLaunchHostFunc)(
+      stream.native(), [](void* held) { *static_cast<Buffer<float>*>(held) = {}; }, &buffer));
+  ASSERT_OK(stream.wait());
+  ASSERT_OK(device.allocate<float>(0));
+  EXPECT_EQ(live("memory"), before);
 }
 
 TEST_F(Callbacks, KeepTheirDataWhenTheyCannotBeQueued) {
