@@ -10,6 +10,8 @@
 namespace tiller::test {
 namespace {
 
+CUstream being_captured = nullptr;
+
 Result<void> run_graphs(const Device& device, const Stream& stream, const LoadedModule& loaded,
                         const Buffer<float>& values) {
   TILLER_TRY_ASSIGN(const Graph graph, loaded.graph("twice"));
@@ -19,9 +21,11 @@ Result<void> run_graphs(const Device& device, const Stream& stream, const Loaded
   TILLER_TRY_ASSIGN(const Kernel pick, loaded.kernel("pick"));
   TILLER_TRY_ASSIGN(const Stream recorder, device.create_stream());
   TILLER_TRY(recorder.begin_capture());
+  being_captured = recorder.native();
   TILLER_TRY(recorder.launch(pick, kOneThread, values, 1, values));
   TILLER_TRY(recorder.add_callback([] {}));
   TILLER_TRY_ASSIGN(const Graph captured, recorder.end_capture());
+  being_captured = nullptr;
   return stream.launch(captured);
 }
 
@@ -90,6 +94,10 @@ TEST_P(Sweep, GivesAnErrorOrTheRightAnswerAndThenWorksAgain) {
             << fault.nth << " " << failed;
       }
       if (failed.empty()) break;
+      // With every driver call failing, the capture could not be ended, nor its stream destroyed.
+      if (CUgraph graph = nullptr; CUstream stranded = std::exchange(being_captured, nullptr)) {
+        if (point == Point::kDriver && persistent) ignore(TILLER_CU(gpu.device, cuStreamEndCapture)(stranded, &graph));
+      }
       // Where the stream could not be waited for, its callback may be pending. An allocation destroys what that drops.
       for (int i = 0; i < 5000 && blocks != blocks_before; ++i, std::this_thread::sleep_for(1ms)) {
         ASSERT_OK(gpu.device.allocate<int>(0));
