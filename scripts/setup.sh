@@ -31,7 +31,8 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build pkg-config libexpected-dev libflatbuffers-dev flatbuffers-compiler \
-    libxxhash-dev libdlpack-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
+    libxxhash-dev libdlpack-dev libzstd-dev liblz4-dev libcli11-dev nlohmann-json3-dev \
+    libgtest-dev libgmock-dev libbenchmark-dev
 }
 
 # fetch NAME WHAT ARGUMENT...: takes packages from conda-forge into .deps/NAME, unless they are there already.

@@ -36,7 +36,7 @@ class NvccImage : public OnDevice, public ::testing::WithParamInterface<std::str
     OnDevice::SetUp();
     if (IsSkipped() || HasFailure()) return;
     const bool portable = GetParam() == "images.ptx" || GetParam() == "plain.fatbin";
-    if (!portable && on_emulator()) GTEST_SKIP() << "the emulator runs neither cubins nor compressed PTX";
+    if (!portable && on_emulator()) GTEST_SKIP() << "this image needs an sm_90 GPU";
     if (!portable && device_.target().sm != 90) GTEST_SKIP() << "this image is for sm_90";
     ASSIGN(loaded_, load(stored(GetParam())));
   }

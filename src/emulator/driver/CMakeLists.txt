@@ -31,6 +31,14 @@ tiller_library(tiller_emulator_driver)
 target_include_directories(tiller_emulator_driver PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(tiller_emulator_driver PUBLIC tiller_cuda_headers tiller_emulator_engine ${CMAKE_DL_LIBS})
 
+# nvcc compresses the PTX in a fatbin with one of these.
+foreach(name zstd lz4)
+  find_path(TILLER_${name}_INCLUDE_DIR ${name}.h REQUIRED)
+  find_library(TILLER_${name}_LIBRARY ${name} REQUIRED)
+  target_include_directories(tiller_emulator_driver SYSTEM PRIVATE "${TILLER_${name}_INCLUDE_DIR}")
+  target_link_libraries(tiller_emulator_driver PUBLIC "${TILLER_${name}_LIBRARY}")
+endforeach()
+
 # -Bsymbolic keeps its calls its own beside NVIDIA's driver. It is never unloaded, since its threads may be running.
 function(tiller_add_driver target)
   add_library(${target} SHARED ${ARGN})

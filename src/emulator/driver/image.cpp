@@ -1,5 +1,8 @@
 #include "emulator/driver/image.hpp"
 
+#include <lz4.h>
+#include <zstd.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -32,16 +35,20 @@ struct FatbinHeader {
 // NVIDIA does not document this. It is what fatbinary writes.
 struct FatbinEntry {
   static constexpr uint16_t kPtx = 1;
-  static constexpr uint64_t kCompressed = 0x2000 | 0x8000;  // LZ4 and Zstandard.
+  static constexpr uint64_t kLz4 = 0x2000;
+  static constexpr uint64_t kZstd = 0x8000;
 
   uint16_t kind;
   uint16_t version;
   uint32_t header_size;
   uint64_t payload_size;
-  uint32_t unused[3];
+  uint32_t compressed_size;  // The payload without its padding.
+  uint32_t unused[2];
   uint32_t architecture;
   uint32_t name[2];
   uint64_t flags;
+  uint64_t reserved;
+  uint64_t uncompressed_size;
 };
 
 template <class T>
@@ -56,6 +63,24 @@ bool starts_with(const char* image, std::string_view magic) {
   return std::strncmp(image, magic.data(), magic.size()) == 0;
 }
 
+// False if the entry is damaged.
+bool unpack(const FatbinEntry& entry, std::string_view payload, std::string* ptx) {
+  constexpr uint64_t kLargestPtx = uint64_t{1} << 30;
+  if ((entry.flags & (FatbinEntry::kLz4 | FatbinEntry::kZstd)) == 0) {
+    *ptx = payload;
+  } else {
+    if (entry.compressed_size > payload.size() || entry.uncompressed_size > kLargestPtx) return false;
+    ptx->resize(entry.uncompressed_size);
+    const size_t size = (entry.flags & FatbinEntry::kZstd) != 0
+                            ? ZSTD_decompress(ptx->data(), ptx->size(), payload.data(), entry.compressed_size)
+                            : LZ4_decompress_safe(payload.data(), ptx->data(), static_cast<int>(entry.compressed_size),
+                                                  static_cast<int>(ptx->size()));
+    if (size != ptx->size()) return false;
+  }
+  ptx->resize(std::strlen(ptx->c_str()));
+  return true;
+}
+
 // Takes the PTX for the newest architecture that the device can run.
 CUresult extract_from_fatbin(const char* image, size_t size, const JitLog& jit, std::string* ptx) {
   const auto damaged = [&] { return jit.refuse(CUDA_ERROR_INVALID_IMAGE, "The fatbin is damaged or cut short"); };
@@ -64,30 +89,24 @@ CUresult extract_from_fatbin(const char* image, size_t size, const JitLog& jit, 
   if (header.header_size > size || header.payload_size > size - header.header_size) return damaged();
 
   uint32_t best = 0;
-  bool compressed = false;
+
   for (std::string_view rest(image + header.header_size, header.payload_size); !rest.empty();) {
     if (rest.size() < sizeof(FatbinEntry)) return damaged();
     const auto entry = read_as<FatbinEntry>(rest.data());
     if (entry.header_size < sizeof entry || entry.header_size > rest.size()) return damaged();
     rest.remove_prefix(entry.header_size);
     if (entry.payload_size > rest.size()) return damaged();
-    const std::string_view payload(rest.data(), strnlen(rest.data(), entry.payload_size));
+    const std::string_view payload(rest.data(), entry.payload_size);
     rest.remove_prefix(entry.payload_size);
 
-    if (entry.kind != FatbinEntry::kPtx || entry.architecture > static_cast<uint32_t>(settings().architecture))
-      continue;
-    if ((entry.flags & FatbinEntry::kCompressed) != 0) {
-      compressed = true;
-    } else if (entry.architecture > best) {
-      best = entry.architecture;
-      *ptx = payload;
-    }
+    const bool runs = entry.architecture <= static_cast<uint32_t>(settings().architecture);
+    if (entry.kind != FatbinEntry::kPtx || !runs || entry.architecture <= best) continue;
+    if (!unpack(entry, payload, ptx)) return damaged();
+    best = entry.architecture;
   }
   if (best != 0) return CUDA_SUCCESS;
-  return jit.refuse(CUDA_ERROR_NO_BINARY_FOR_GPU,
-                    compressed ? "The emulator cannot read compressed PTX. Build the fatbin with nvcc --no-compress"
-                               : concat("The fatbin has no PTX for compute_", settings().architecture,
-                                        " or earlier, and the emulator runs only PTX"));
+  return jit.refuse(CUDA_ERROR_NO_BINARY_FOR_GPU, concat("The fatbin has no PTX for compute_", settings().architecture,
+                                                         " or earlier, and the emulator runs only PTX"));
 }
 
 bool runs_here(const PtxHeader& header) {

@@ -28,6 +28,7 @@ struct Block {
   CUmemoryPool pool = nullptr;  // Of stream-ordered memory.
   bool owned_by_graph = false;  // Allocated during a capture.
   bool synchronous_operations = false;
+  bool managed = kind == Kind::kManaged;  // A __managed__ variable is too.
 };
 
 Memory& engine_memory();

@@ -35,7 +35,9 @@ Found<Module> load_module(const std::shared_ptr<Context>& context, const std::st
   }
   for (const Global& variable : program->globals()) {
     if (auto bytes = engine_memory().find(variable.address)) {
-      add_block(std::make_shared<Block>(Block::Kind::kVariable, std::move(bytes), context));
+      const auto block = std::make_shared<Block>(Block::Kind::kVariable, std::move(bytes), context);
+      block->managed = variable.managed;
+      add_block(block);
     }
   }
   return module;

@@ -25,10 +25,10 @@ CUresult get_attribute(void* output, CUpointer_attribute which, uint64_t address
       return answer<unsigned>(output, !known ? 0 : block->on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return answer<CUdeviceptr>(output, known ? address : 0);
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
-      return answer<uintptr_t>(output, !known || block->on_host() || is(Kind::kManaged) ? address : 0);
+      return answer<uintptr_t>(output, !known || block->on_host() || block->managed ? address : 0);
     case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: return answer<unsigned>(output, known && block->synchronous_operations);
     case CU_POINTER_ATTRIBUTE_BUFFER_ID: return answer<uint64_t>(output, known ? block->id : 0);
-    case CU_POINTER_ATTRIBUTE_IS_MANAGED: return answer<unsigned>(output, is(Kind::kManaged));
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED: return answer<unsigned>(output, known && block->managed);
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
       return answer<int>(output, known ? block->context->device.ordinal : CU_DEVICE_INVALID);
     case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE: return answer<unsigned>(output, 0);
@@ -47,8 +47,8 @@ Found<Block> find_block(uint64_t address, CUresult otherwise) {
 
 CUresult check_managed(uint64_t address, size_t size) {
   const std::shared_ptr<Block> block = block_at(address);
-  REQUIRE(block && block->kind == Kind::kManaged && block->allocation->holds(address, size), "The range of ",
-          count_of(size, "byte"), " at ", Hex{address}, " is not managed memory");
+  REQUIRE(block && block->managed && block->allocation->holds(address, size), "The range of ", count_of(size, "byte"),
+          " at ", Hex{address}, " is not managed memory");
   return CUDA_SUCCESS;
 }
 
@@ -63,7 +63,7 @@ CUresult check_hint(uint64_t address, size_t size, CUdevice device) {
 API cuPointerGetAttribute(void* output, CUpointer_attribute which, CUdeviceptr address) {
   ENTER();
   FIND(block, find_block(address, CUDA_ERROR_INVALID_VALUE));
-  REQUIRE(which != CU_POINTER_ATTRIBUTE_HOST_POINTER || block->on_host() || block->kind == Kind::kManaged,
+  REQUIRE(which != CU_POINTER_ATTRIBUTE_HOST_POINTER || block->on_host() || block->managed,
           "Device memory has no host pointer");
   return get_attribute(output, which, address, block.get());
 }

@@ -165,7 +165,7 @@ class Parser : TermReader {
       } else if (word == "texref" || word == "surfref" || word == "samplerref") {
         variable.type = kU64;
       } else if (word == "attribute") {
-        skip_parentheses();
+        variable.managed |= attributes_include("managed");
       } else if (word == "ptr" || space_named(word)) {
         describes_pointee = true;
       } else {
@@ -178,9 +178,15 @@ class Parser : TermReader {
     return variable;
   }
 
-  void skip_parentheses() {
+  // Reads a list in parentheses.
+  bool attributes_include(std::string_view wanted) {
     expect("(");
-    for (int depth = 1; depth > 0 && !at(Kind::kEnd); advance()) depth += at("(") ? 1 : at(")") ? -1 : 0;
+    bool found = false;
+    for (int depth = 1; depth > 0 && !at(Kind::kEnd); advance()) {
+      depth += at("(") ? 1 : at(")") ? -1 : 0;
+      found |= peek().text == wanted;
+    }
+    return found;
   }
 
   // A variable's name and all that follows it. Returns its index.
@@ -294,7 +300,7 @@ class Parser : TermReader {
     function.is_kernel = is_kernel;
     function.line = peek().line;
     open_scope();
-    if (accept_dotted("attribute")) skip_parentheses();
+    if (accept_dotted("attribute")) attributes_include("unified");  // Which changes nothing here.
     if (!is_kernel) function.results = parameter_list();
     function.name = expect(Kind::kName).text;
     function.parameters = parameter_list();

@@ -47,7 +47,8 @@ class Loader {
                         concat("No memory for the ", variable.size(), " bytes of '", variable.name, "'")};
       }
       addresses_[i] = align_up(allocation->base, variable.alignment);
-      globals.push_back({allocation->name, addresses_[i], variable.size(), variable.space == Space::kConst});
+      globals.push_back(
+          {allocation->name, addresses_[i], variable.size(), variable.space == Space::kConst, variable.managed});
     }
     return std::nullopt;
   }

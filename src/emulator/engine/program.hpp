@@ -59,6 +59,7 @@ struct Global {
   uint64_t address = 0;
   uint64_t size = 0;
   bool constant = false;
+  bool managed = false;
 };
 
 // What a module's first directives say. It is reported even when the rest does not load.

@@ -70,6 +70,7 @@ struct Variable {
   uint64_t count = 1;  // Of elements; 0 for "name[]" with no initialiser.
   uint64_t range = 0;  // 6 in %r<6>, which declares %r0 to %r5.
   bool is_extern = false;
+  bool managed = false;
   std::vector<InitialValue> initial;
   uint32_t line = 0;
 

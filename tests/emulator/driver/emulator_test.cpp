@@ -247,16 +247,27 @@ TEST_F(Emulator, AProcessExitsWithWorkPending) {
   });
 }
 
-TEST_F(Emulator, AFatbinGivesItsPtxUnlessThatIsCompressed) {
+TEST_F(Emulator, AFatbinGivesThePtxThatFitsTheDevice) {
   EXPECT_OK(try_load(fatbin(kernels_ptx(), 75, 0x11)).code);
   EXPECT_EQ(try_load(fatbin(kernels_ptx(), 90, 0x11)).code, CUDA_ERROR_NO_BINARY_FOR_GPU);
-  const LoadResult compressed = try_load(fatbin("zstd", 75, 0x8011));
-  EXPECT_EQ(compressed.code, CUDA_ERROR_NO_BINARY_FOR_GPU);
-  EXPECT_THAT(compressed.log, HasSubstr("--no-compress"));
+  EXPECT_EQ(try_load(fatbin("not zstd", 75, 0x8011)).code, CUDA_ERROR_INVALID_IMAGE);
 
   std::string damaged = fatbin(kernels_ptx(), 75, 0x11);
   damaged[27] = 1;  // Its entry now claims more than the file holds.
   EXPECT_EQ(try_load(damaged).code, CUDA_ERROR_INVALID_IMAGE);
+}
+
+TEST_F(Emulator, AFatbinMayBeCompressedAsNvccDoesIt) {
+  with_settings({{"PTX", "9.0"}}, [] {
+    use_device();
+    for (const char* name : {"modules/compressed.fatbin", "modules/lz4.fatbin"}) {
+      std::ifstream file(tiller::test::data(name), std::ios::binary);
+      std::string image(std::istreambuf_iterator<char>(file), {});
+      EXPECT_OK(try_load(image).code) << name;
+      image[16 + 56] ^= 1;  // The size that it claims to unpack to.
+      EXPECT_EQ(try_load(image).code, CUDA_ERROR_INVALID_IMAGE) << name;
+    }
+  });
 }
 
 TEST_F(Emulator, AsLibcudaItRunsKernelsAndRefusesTheRestOfTheApiByName) {

@@ -72,6 +72,17 @@ TEST_F(Loading, EachModuleHasItsOwnVariables) {
   EXPECT_EQ(CU(cuModuleGetGlobal)(nullptr, &size, first.handle(), "missing"), CUDA_ERROR_NOT_FOUND);
 }
 
+TEST_F(Loading, AManagedVariableIsManagedMemory) {
+  const Module module("__managed__ int shared; __device__ int own; __global__ void use() { own = ++shared; }");
+  for (const auto& [name, expected] : {std::pair("shared", 1U), {"own", 0U}}) {
+    CUdeviceptr address = 0;
+    unsigned managed = 0;
+    must(CU(cuModuleGetGlobal)(&address, nullptr, module.handle(), name));
+    must(CU(cuPointerGetAttribute)(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address));
+    EXPECT_EQ(managed, expected) << name;
+  }
+}
+
 TEST_F(Loading, UnloadingWaitsForKernelsOfOtherModules) {
   const Stream stream;
   CUmodule module = nullptr;
