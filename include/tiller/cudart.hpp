@@ -34,7 +34,7 @@ namespace tiller {
 [[nodiscard]] inline Result<void> check_launch(Site site = Site::here()) {
   const cudaError_t status = cudaGetLastError();
   if (status == cudaSuccess) return {};
-  return fail(detail::native_error(detail::describe<cudaError_t>, status, detail::cuda_code(status),
+  return fail(detail::native_error(detail::kDomainOf<cudaError_t>, status, detail::cuda_code(status),
                                    "a <<<>>> launch or an unchecked call before it", site));
 }
 

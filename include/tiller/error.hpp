@@ -82,7 +82,7 @@ class Error {
   Code code() const { return static_cast<Code>(-static_cast<int32_t>(words_.negated_code)); }
 
   // Whose failure this is: "driver", "runtime", "nvrtc", "errno", a StatusTraits' kDomain, or "tiller".
-  std::string_view domain() const { return status().domain; }
+  std::string_view domain() const { return words_.domain != nullptr ? words_.domain->name : "tiller"; }
 
   // The status in that domain's own numbers. In the domain "tiller" it is the code's value.
   int32_t native() const { return words_.native; }
@@ -126,7 +126,7 @@ class Error {
     uint32_t has_entries : 1;
     uint32_t line : 20;
     const char* file;
-    detail::Domain domain;  // Null for Tiller's own errors.
+    const detail::Domain* domain;  // Null for Tiller's own errors.
     // The newest ErrorEntry; or, with none, static text: the native call's name, or else the message.
     const void* rest;
   };
@@ -148,7 +148,7 @@ void print(const Error& error);
 namespace detail {
 
 // `call` is static text, or null.
-Error native_error(Domain domain, int32_t native, Code code, const char* call, Site site);
+Error native_error(const Domain& domain, int32_t native, Code code, const char* call, Site site);
 
 // Leaves the Error as it is when memory is short.
 void annotate(Error& error, EntryKind kind, const Message& message, Site site = {});

@@ -58,7 +58,7 @@ template <class Status>
   using Traits = StatusTraits<Status>;
   if (__builtin_expect(Traits::ok(status), 1)) return {};
   Traits::on_failure(status);
-  return fail(detail::native_error(detail::describe<Status>, static_cast<int32_t>(status), Traits::code(status),
+  return fail(detail::native_error(detail::kDomainOf<Status>, static_cast<int32_t>(status), Traits::code(status),
                                    nullptr, site));
 }
 

@@ -46,7 +46,10 @@ struct StatusInfo {
 namespace detail {
 
 // StatusTraits with the type erased. An Error keeps one of these in place of any text.
-using Domain = StatusInfo (*)(int32_t native);
+struct Domain {
+  const char* name;
+  StatusInfo (*describe)(int32_t native);  // May call into the library that it describes.
+};
 
 template <class Status>
 StatusInfo describe(int32_t native) {
@@ -55,6 +58,9 @@ StatusInfo describe(int32_t native) {
   return {Traits::kDomain,     native, Traits::code(status), Traits::name(status), Traits::description(status),
           Traits::hint(status)};
 }
+
+template <class Status>
+inline constexpr Domain kDomainOf{StatusTraits<Status>::kDomain, describe<Status>};
 
 // The tables behind Tiller's codes and NVIDIA's three main status types. They need no driver.
 Code cuda_code(int32_t native);

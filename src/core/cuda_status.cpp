@@ -17,8 +17,13 @@ namespace {
 constinit std::atomic<DriverText> driver_name = nullptr;
 constinit std::atomic<DriverText> driver_description = nullptr;
 
-// The stub, and a driver that is shutting down, fail without writing the pointer.
-const char* ask_driver(DriverText opened, DriverText linked, int32_t native) {
+// The stub, and a driver that is shutting down, fail without writing the pointer. The status goes as an int, since a
+// CUresult cannot hold every number, and clang's sanitizer must be told so.
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
+const char*
+ask_driver(DriverText opened, DriverText linked, int32_t native) {
   const DriverText ask = opened != nullptr ? opened : linked;
   const char* text = nullptr;
   return ask != nullptr && ask(native, &text) == 0 ? text : nullptr;

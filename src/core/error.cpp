@@ -32,7 +32,7 @@ void release(const ErrorEntry* entry) noexcept {
   }
 }
 
-Error ErrorAccess::make(Domain domain, int32_t native, Code code, const char* static_text, Site site) {
+Error ErrorAccess::make(const Domain* domain, int32_t native, Code code, const char* static_text, Site site) {
   Error error(Error::Words{native, 0, 0, 0, nullptr, domain, static_text});
   set_code(error, code);
   set_site(error, site);
@@ -84,8 +84,8 @@ void annotate(Error& error, EntryKind kind, const Message& message, Site site) {
   ErrorAccess::push(error, entry);
 }
 
-Error native_error(Domain domain, int32_t native, Code code, const char* call, Site site) {
-  return ErrorAccess::make(domain, native, code, call, site);
+Error native_error(const Domain& domain, int32_t native, Code code, const char* call, Site site) {
+  return ErrorAccess::make(&domain, native, code, call, site);
 }
 
 Error static_error(Code code, const char* literal) { return ErrorAccess::make(nullptr, 0, code, literal, {}); }
@@ -95,7 +95,8 @@ Error out_of_host_memory(Site site) {
 }
 
 Error os_error(Code code, const char* call, int errno_value) {
-  return native_error(describe_errno, errno_value, errno_value == ENOMEM ? Code::kOutOfMemory : code, call, {});
+  static constexpr Domain kErrno{"errno", describe_errno};
+  return native_error(kErrno, errno_value, errno_value == ENOMEM ? Code::kOutOfMemory : code, call, {});
 }
 
 Error reclassified(Error error, Code code) {
@@ -117,7 +118,7 @@ Error::Error(Code code, const detail::Message& message, Site site)
 }
 
 StatusInfo Error::status() const {
-  return words_.domain != nullptr ? words_.domain(native()) : detail::describe_tiller(native());
+  return words_.domain != nullptr ? words_.domain->describe(native()) : detail::describe_tiller(native());
 }
 
 std::string_view Error::message() const {

@@ -30,7 +30,7 @@ struct ErrorEntry {
 };
 
 struct ErrorAccess {
-  static Error make(Domain domain, int32_t native, Code code, const char* static_text, Site site);
+  static Error make(const Domain* domain, int32_t native, Code code, const char* static_text, Site site);
   static void set_code(Error& error, Code code);
   static void set_site(Error& error, Site site);
   static void push(Error& error, const ErrorEntry* entry);  // Takes over the reference.

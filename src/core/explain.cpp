@@ -16,7 +16,7 @@ size_t explain(std::string_view name_or_number, std::span<StatusInfo> matches) {
   const bool is_number = parsed.ec == std::errc{} && parsed.ptr == end;
 
   size_t count = 0;
-  const auto consider = [&](int32_t value, const char* name, detail::Domain describe) {
+  const auto consider = [&](int32_t value, const char* name, StatusInfo (*describe)(int32_t)) {
     const bool match = is_number ? value == number
                                  : std::strlen(name) == name_or_number.size() &&
                                        strncasecmp(name, name_or_number.data(), name_or_number.size()) == 0;

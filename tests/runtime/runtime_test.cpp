@@ -90,7 +90,7 @@ TEST(Runtime, NeedsAFunctionOnlyWhenItIsCalled) {
 TEST(Runtime, NamesCodesWhenTheDriverCannot) {
   with_fake("FAKE_STATUS", "0", [] {
     const auto text = [](int native) {
-      return report(detail::native_error(detail::describe_driver, native, detail::cuda_code(native), nullptr, {}));
+      return report(detail::native_failure(detail::FaultPoint::kDriver, native, nullptr));
     };
     for (int with_driver = 0; with_driver < 2; ++with_driver) {
       EXPECT_THAT(text(4), HasSubstr(": CUDA_ERROR_DEINITIALIZED (4)\n"));
