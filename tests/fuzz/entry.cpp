@@ -1,0 +1,6 @@
+#include "fuzz/fuzz.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  tiller::fuzz::run({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

@@ -1,0 +1,22 @@
+// NVRTC's log, and the line information in its PTX. A source can put any text in either.
+#include "compiler/log.hpp"
+
+#include "compiler/ptx_lines.hpp"
+#include "fuzz/fuzz.hpp"
+
+void tiller::fuzz::run(std::string_view input) {
+  const detail::ParsedLog parsed = must(detail::parse_log(input));
+  for (const Diagnostic& diagnostic : parsed.diagnostics) {
+    check_format(diagnostic);
+    touch(diagnostic.location.source_line);
+    for (const Note& note : diagnostic.notes) touch(note.location.source_line);
+  }
+
+  detail::Handlers handlers;
+  const detail::Sources sources = must(detail::Sources::gather({.source = "\n"}, {}, false, handlers));
+  touch(must(sources.without_aliases(input)));
+  const detail::PtxLines lines = must(detail::PtxLines::read(input, sources));
+  for (uint32_t line = 0; line < 8; ++line) {
+    if (const auto location = lines.find(line)) touch(location->file);
+  }
+}

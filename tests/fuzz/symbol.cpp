@@ -1,0 +1,12 @@
+// Mangled symbols: the plain names made from them, and the signatures that the probe's symbols spell.
+#include "compiler/probe.hpp"
+#include "fuzz/fuzz.hpp"
+#include "module/image.hpp"
+
+void tiller::fuzz::run(std::string_view input) {
+  REQUIRE(must(detail::plain_name(input)).empty() == input.empty());
+
+  detail::Probes probes;
+  must(probes.record("kernel", input));
+  if (const auto* parameters = probes.find("kernel")) check_format(Signature{"kernel", input, *parameters});
+}
