@@ -18,6 +18,9 @@ constinit std::atomic<uint32_t> slots_made = 0;
 // An index plus one; and above it a count of changes, which shows if the list changed and changed back.
 constinit std::atomic<uint64_t> free_slots = 0;
 
+// Never read. A leak checker cannot follow `chunk_offsets`, and would report the chunks and all that they hold.
+[[gnu::used]] constinit Slot* chunks[kMaxChunks] = {};
+
 constinit PinRecord records[PinRecord::kMaxRecords] = {};
 constinit std::atomic<uint32_t> records_made = 0;
 
@@ -49,7 +52,11 @@ Result<void> ensure_chunk(uint32_t number) {
   std::uninitialized_value_construct_n(chunk, kSlotsPerChunk);
   const uintptr_t offset = reinterpret_cast<uintptr_t>(chunk) - reinterpret_cast<uintptr_t>(first_chunk);
   uintptr_t none = 0;
-  if (!chunk_offsets[number].compare_exchange_strong(none, offset)) detail::deallocate(chunk, sizeof first_chunk);
+  if (chunk_offsets[number].compare_exchange_strong(none, offset)) {
+    chunks[number] = chunk;
+  } else {
+    detail::deallocate(chunk, sizeof first_chunk);
+  }
   return {};
 }
 
