@@ -13,4 +13,6 @@ add_library(tiller_emulator_engine STATIC
 tiller_library(tiller_emulator_engine)
 # Each PTX instruction rounds once, whatever the host could fuse; and nothing reads errno or the exception flags.
 target_compile_options(tiller_emulator_engine PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# clang warns of each loop over lanes that it may vectorise and cannot, as where a lane calls a function.
+target_compile_options(tiller_emulator_engine PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_link_libraries(tiller_emulator_engine PUBLIC Threads::Threads)
