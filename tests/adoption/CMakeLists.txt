@@ -1,10 +1,5 @@
 # Programs that use Tiller beside the CUDA runtime and NVIDIA's other libraries, where those are installed.
 
-function(tiller_skip_test name reason)
-  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: ${reason}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
-endfunction()
-
 function(tiller_find_cuda_library name)
   find_library(TILLER_${name}_LIBRARY ${name} HINTS "${TILLER_CUDA_ROOT}" PATH_SUFFIXES lib64 lib)
 endfunction()

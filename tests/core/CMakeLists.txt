@@ -9,10 +9,15 @@ target_compile_options(tiller_unwrap PRIVATE -O2 -DNDEBUG -fno-exceptions)
 target_link_libraries(tiller_unwrap PRIVATE tiller::tiller)
 add_test(NAME Result.ValueOnAFailureStopsWithoutExceptions COMMAND tiller_unwrap)
 
-add_test(NAME Libraries.ImportNothingThatThrowsExitsOrAllocatesInfallibly
-  COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}"
-    "-DLIBRARIES=$<TARGET_FILE:tiller>,$<TARGET_FILE:tiller_testing>,$<TARGET_FILE:tiller_c_static>,$<TARGET_FILE:tiller_c>"
-    -P "${CMAKE_CURRENT_SOURCE_DIR}/imports.cmake")
+set(name Libraries.ImportNothingThatThrowsExitsOrAllocatesInfallibly)
+if(CMAKE_BUILD_TYPE STREQUAL "Debug" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  tiller_skip_test(${name} "only an optimised build with no sanitizer drops the standard library's unreachable throws")
+else()
+  add_test(NAME ${name}
+    COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}"
+      "-DLIBRARIES=$<TARGET_FILE:tiller>,$<TARGET_FILE:tiller_testing>,$<TARGET_FILE:tiller_c_static>,$<TARGET_FILE:tiller_c>"
+      -P "${CMAKE_CURRENT_SOURCE_DIR}/imports.cmake")
+endif()
 
 find_package(tl-expected REQUIRED)
 get_target_property(expected_include tl::expected INTERFACE_INCLUDE_DIRECTORIES)
