@@ -55,3 +55,5 @@ tiller_add_driver(tiller_emulator)
 tiller_add_driver(tiller_emulator_libcuda unimplemented.cpp)
 set_target_properties(tiller_emulator_libcuda PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tiller-emulator")
+# Programs call those refusals with each function's real type, which clang's sanitizer would otherwise stop.
+set_property(SOURCE unimplemented.cpp PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
