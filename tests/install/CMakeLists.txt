@@ -10,5 +10,5 @@ add_test(NAME Install.WorksAfterThePrefixIsMoved
 set(environment
   "CMAKE=${CMAKE_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "PKG_CONFIG=${PKG_CONFIG_EXECUTABLE}"
   "CC=${CMAKE_C_COMPILER}" "CFLAGS=${CMAKE_C_FLAGS}" "CXX=${CMAKE_CXX_COMPILER}" "CXXFLAGS=${CMAKE_CXX_FLAGS}"
-  "TL_EXPECTED_DIR=${tl-expected_DIR}")
+  "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "TL_EXPECTED_DIR=${tl-expected_DIR}")
 set_tests_properties(Install.WorksAfterThePrefixIsMoved PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")

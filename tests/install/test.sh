@@ -54,7 +54,7 @@ echo "#define BASE 50" >"my project/c/include/base.h"
 for program in c/shared c/static; do expect 52 "$program"; done
 
 echo "== pkg-config is enough for a plain compiler"
-read -ra flags <<<"$CFLAGS $(PKG_CONFIG_PATH=$prefix/$libdir/pkgconfig "$PKG_CONFIG" --cflags --libs tiller_c)"
+read -ra flags <<<"$CFLAGS $LDFLAGS $(PKG_CONFIG_PATH=$prefix/$libdir/pkgconfig "$PKG_CONFIG" --cflags --libs tiller_c)"
 "$CC" -std=c99 -o plain "$here/c/main.c" "${flags[@]}"
 expect 52 ./plain c/answer.tim
 
