@@ -29,11 +29,12 @@ function(tiller_add_nvcc_test name source standard)
     return()
   endif()
   get_target_property(expected_include tl::expected INTERFACE_INCLUDE_DIRECTORIES)
+  list(TRANSFORM expected_include PREPEND -I)
   cmake_path(GET source STEM stem)
   set(program "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tiller_${stem}_test")
   add_custom_command(OUTPUT "${program}"
     COMMAND "${TILLER_NVCC}" -std=c++${standard} -Werror all-warnings -Wno-deprecated-gpu-targets -Xcompiler -Wall,-Wextra
-      "-I${PROJECT_SOURCE_DIR}/include" "-I${expected_include}" "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
+      "-I${PROJECT_SOURCE_DIR}/include" ${expected_include} "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
       $<TARGET_FILE:tiller> -o "${program}"
     DEPENDS ${source} tiller VERBATIM)
   add_custom_target(tiller_${stem} ALL DEPENDS "${program}")

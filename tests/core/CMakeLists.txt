@@ -21,7 +21,8 @@ endif()
 
 find_package(tl-expected REQUIRED)
 get_target_property(expected_include tl::expected INTERFACE_INCLUDE_DIRECTORIES)
-set(compile "${CMAKE_CXX_COMPILER}" -Wall -Wextra -Werror "-I${PROJECT_SOURCE_DIR}/include" "-I${expected_include}")
+list(TRANSFORM expected_include PREPEND -I)
+set(compile "${CMAKE_CXX_COMPILER}" -Wall -Wextra -Werror "-I${PROJECT_SOURCE_DIR}/include" ${expected_include})
 set(inputs "${PROJECT_SOURCE_DIR}/tests/data/core")
 
 add_test(NAME Result.CannotBeDroppedByAccident COMMAND ${compile} -std=c++17 -fsyntax-only "${inputs}/dropped_result.cpp")
