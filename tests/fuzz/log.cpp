@@ -13,7 +13,8 @@ void tiller::fuzz::run(std::string_view input) {
   }
 
   detail::Handlers handlers;
-  const detail::Sources sources = must(detail::Sources::gather({.source = "\n"}, {}, false, handlers));
+  detail::Toolkit toolkit;
+  const detail::Sources sources = must(detail::Sources::gather({.source = "\n"}, toolkit, false, handlers));
   touch(must(sources.without_aliases(input)));
   const detail::PtxLines lines = must(detail::PtxLines::read(input, sources));
   for (uint32_t line = 0; line < 8; ++line) {

@@ -33,8 +33,9 @@ void run(std::string_view input) {
   const std::string_view source = detail::take_until(input, '\f');
   const Header headers[] = {{"a.h", detail::take_until(input, '\f')}, {"sub/b.h", input}};
   detail::Handlers handlers;
+  detail::Toolkit toolkit;
   Result<detail::Sources> sources =
-      detail::Sources::gather({.source = source, .headers = headers}, {}, false, handlers);
+      detail::Sources::gather({.source = source, .headers = headers}, toolkit, false, handlers);
   if (refused(sources, Code::kCompilationFailed, Code::kArgumentOutOfRange)) return;
 
   for (const char* text : sources->header_texts) touch(text);
