@@ -125,3 +125,6 @@ TEST(Libraries, Nccl) {
 
 }  // namespace
 }  // namespace tiller::test
+
+// LeakSanitizer asks for this. With no GPU, cusolverDnCreate fails and keeps what it had allocated.
+extern "C" const char* __lsan_default_suppressions() { return "leak:cusolverDnCreate"; }
