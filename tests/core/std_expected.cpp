@@ -1,4 +1,5 @@
-// Needs C++23. Exits with 0 if the conversion keeps both the value and the Error, and with 77 if there is no std::expected.
+// Needs C++23. Exits with 0 if the conversion keeps both the value and the Error, and with 77 if there is no
+// std::expected.
 #include "tiller/convert.hpp"
 
 int main() {
