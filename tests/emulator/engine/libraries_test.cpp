@@ -171,6 +171,7 @@ TEST(Libraries, HalfAndBfloatRoundToTheirOwnPrecision) {
 }
 
 TEST(Libraries, CurandGivesItsKnownSequencesAndDistributions) {
+  if (!toolkit_has("curand_kernel.h")) GTEST_SKIP() << "cuRAND's headers are not installed";
   const Module module(R"(
     #include <curand_kernel.h>
     extern "C" __global__ void k(uint4* known, unsigned* skipped, float* moments) {

@@ -73,6 +73,8 @@ LoadResult load(const std::string& image, CUmodule* module) {
 
 }  // namespace
 
+bool toolkit_has(const std::string& header) { return access((toolkit_headers() + "/" + header).c_str(), R_OK) == 0; }
+
 std::string compile_ptx(const std::string& source, const std::vector<std::string>& options) {
   std::string ptx = output(compile(source, options), nvrtcGetPTXSize, nvrtcGetPTX);
   ptx.pop_back();  // The size counts the NUL.

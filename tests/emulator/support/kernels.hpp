@@ -134,4 +134,7 @@ class Module {
   CUmodule module_ = nullptr;
 };
 
+// A toolkit that was installed in parts may lack a library's headers.
+bool toolkit_has(const std::string& header);
+
 }  // namespace tiller::test
