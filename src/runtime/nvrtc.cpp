@@ -15,32 +15,36 @@ namespace {
 constexpr int kOldestMajor = 12;
 constexpr int kBuiltMajor = CUDA_VERSION / 1000;
 
-// Only versioned names: libnvrtc.so belongs to development packages. The release that Tiller was built with is first.
-Result<bool> open_in(Library& library, std::string_view root, const char* folder, Library::Attempts& attempts) {
-  for (const int major : {kBuiltMajor, kBuiltMajor + 1, kBuiltMajor - 1}) {
-    if (major < kOldestMajor) continue;
-    TILLER_TRY_ASSIGN(const String name, String::from("{}{}libnvrtc.so.{}", root, folder, major));
-    TILLER_TRY_ASSIGN(const bool opened, library.open(name.c_str(), attempts));
-    if (opened) return true;
+// Tries the loader's search, and then each toolkit. Only by the versioned name: libnvrtc.so belongs to development
+// packages.
+Result<bool> open_release(Library& library, int major, std::span<const char* const> roots,
+                          Library::Attempts& attempts) {
+  TILLER_TRY_ASSIGN(const String name, String::from("libnvrtc.so.{}", major));
+  TILLER_TRY_ASSIGN(bool opened, library.open(name.c_str(), attempts));
+  for (const char* root : roots) {
+    for (const char* folder : {"lib64", "lib"}) {
+      if (opened || root == nullptr) continue;
+      TILLER_TRY_ASSIGN(const String path, String::from("{}/{}/{}", root, folder, name));
+      Library::Attempts unreported;
+      TILLER_TRY_ASSIGN(opened, library.open(path.c_str(), unreported));
+    }
   }
-  return false;
+  return opened;
 }
 
 Result<void> search(Library& library) {
-  Library::Attempts attempts;
-  TILLER_TRY_ASSIGN(bool opened, open_in(library, "", "", attempts));
   const char* const roots[] = {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), std::getenv("CONDA_PREFIX"),
                                "/usr/local/cuda", TILLER_BUILD_TOOLKIT};
-  for (const char* root : roots) {
-    if (opened || root == nullptr || *root == '\0') continue;
-    Library::Attempts unreported;
-    for (const char* folder : {"/lib64/", "/lib/"}) {
-      if (opened) break;
-      TILLER_TRY_ASSIGN(opened, open_in(library, root, folder, unreported));
-    }
-    attempts.print("\nthe lib64 and lib folders of {}", root);
+  Library::Attempts attempts;
+  // The release that Tiller was built with comes first, wherever it is: the driver was probably chosen to match it.
+  for (const int major : {kBuiltMajor, kBuiltMajor + 1, kBuiltMajor - 1}) {
+    if (major < kOldestMajor) continue;
+    TILLER_TRY_ASSIGN(const bool opened, open_release(library, major, roots, attempts));
+    if (opened) return {};
   }
-  if (opened) return {};
+  for (const char* root : roots) {
+    if (root != nullptr) attempts.print("\nthe lib64 and lib folders of {}", root);
+  }
   return fail(
       make_error(Code::kUnavailable, "NVRTC, the compiler of the CUDA Toolkit, was not found")
           .with(note("tried:{}", attempts))

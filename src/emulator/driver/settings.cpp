@@ -1,5 +1,6 @@
 #include "emulator/driver/settings.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <optional>
@@ -72,7 +73,8 @@ Settings read_settings() {
   };
   const auto from = [](int lowest) { return [lowest](std::string_view text) { return parse_dotted(text, lowest); }; };
 
-  int release = CUDA_VERSION / 1000 * 10 + CUDA_VERSION % 1000 / 10;
+  constexpr int kFirstWithLog = 129;  // The log is how the emulator explains a fault.
+  int release = std::max(kFirstWithLog, CUDA_VERSION / 1000 * 10 + CUDA_VERSION % 1000 / 10);
   read("TILLER_EMULATOR_VERSION", "a CUDA version from 11.0 on, such as 12.4", release, from(110));
   result.version = release / 10 * 1000 + release % 10 * 10;
   result.ptx_version = newest_ptx(result.version);
