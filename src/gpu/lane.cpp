@@ -116,8 +116,9 @@ void LanePool::list_unfinished(Writer& out, const Labels& labels) const {
       for (uint64_t i = forgotten; i < count; ++i) {
         const Lane::Launch& launch = lane.recent[i % Lane::kRemembered];
         const uint64_t packed = launch.label_and_line.load(std::memory_order_relaxed);
-        out.print("\n{}, launched ", labels.text(Lane::label_of(packed)));
-        write_site(out, Lane::site_of(launch.file.load(std::memory_order_relaxed), packed));
+        const Site site = Lane::site_of(launch.file.load(std::memory_order_relaxed), packed);
+        out.print("\n{}{}", labels.text(Lane::label_of(packed)), site.file != nullptr ? ", launched " : "");
+        write_site(out, site);
       }
     }
   }
