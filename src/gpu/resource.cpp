@@ -62,10 +62,14 @@ Result<void> destroy_or_wait(Resource* resource, Site site) {
   return site.file == kDestructorName ? Result<void>() : result;
 }
 
-bool teardown_is_open() {
-  if (in_host_callback || in_forked_child) return false;
-  const Lock lock(gate);
-  return captures == 0;
+// Takes the chance to destroy what has been waiting, unless it would only have to wait again.
+void retire_waiting_if_open() {
+  if (waiting.load(std::memory_order_relaxed) == nullptr || in_host_callback || in_forked_child) return;
+  {
+    const Lock lock(gate);
+    if (captures > 0) return;
+  }
+  retire_waiting();
 }
 
 }  // namespace
@@ -86,13 +90,13 @@ void retire_waiting() {
 
 void retire(Object* resource) {
   ignore(destroy_or_wait(static_cast<Resource*>(resource), kInDestructor));
-  if (waiting.load(std::memory_order_relaxed) != nullptr && teardown_is_open()) retire_waiting();
+  retire_waiting_if_open();
 }
 
 Result<void> close_resource(Resource* resource, Site site) {
   const bool last = resource != nullptr && resource->references.fetch_sub(1, std::memory_order_acq_rel) == 1;
   Result<void> result = last ? destroy_or_wait(resource, site) : Result<void>();
-  if (waiting.load(std::memory_order_relaxed) != nullptr && teardown_is_open()) retire_waiting();
+  retire_waiting_if_open();
   return result;
 }
 
