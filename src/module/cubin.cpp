@@ -217,6 +217,8 @@ Result<void> check_cubin_bounds(ByteSpan bytes) {
   return {};
 }
 
+Result<Target> cubin_target(ByteSpan bytes) { return Elf::open(bytes).and_then(target_of); }
+
 Result<Target> scan_cubin(ByteSpan bytes, ImageSummary& summary) {
   TILLER_TRY_ASSIGN(const Elf elf, Elf::open(bytes));
   for (size_t i = 0; i < elf.section_count(); ++i) {

@@ -42,6 +42,16 @@ struct MemberHeader {
 };
 static_assert(sizeof(MemberHeader) == 64);
 
+// A compressed cubin does not show which toolkit made it, but one toolkit makes all the members of a fatbin.
+void date_compressed_cubins(std::span<FatbinMember> members) {
+  int newest = 0;
+  for (const FatbinMember& member : members) newest = std::max(newest, member.target.driver_version);
+  for (FatbinMember& member : members) {
+    if (member.compressed && member.kind == ImageKind::kCubin)
+      member.target.driver_version = oldest_driver_for_cubin(newest);
+  }
+}
+
 Result<FatbinMember> member_of(const MemberHeader& header, std::span<const std::byte> payload) {
   FatbinMember member{.kind = header.kind == MemberHeader::kPtx ? ImageKind::kPtx : ImageKind::kCubin,
                       .target = {.sm = static_cast<int>(header.sm)},
@@ -53,7 +63,8 @@ Result<FatbinMember> member_of(const MemberHeader& header, std::span<const std::
   if (member.kind == ImageKind::kPtx) {
     member.target.driver_version = oldest_driver_for_ptx(header.ptx_major, header.ptx_minor);
   } else if (!member.compressed) {
-    TILLER_TRY(check_cubin_bounds(payload));
+    TILLER_TRY_ASSIGN(const Target built, cubin_target(payload));
+    member.target.driver_version = built.driver_version;
   }
   return member;
 }
@@ -90,6 +101,7 @@ Result<Vector<FatbinMember>> fatbin_members(std::span<const std::byte> bytes) {
     return fail(make_error(kDamaged, "the fatbin holds no cubin and no PTX")
                     .with(hint("if it was built with -dlto, link it first, with nvcc -dlink -fatbin")));
   }
+  date_compressed_cubins(members);
   return members;
 }
 

@@ -14,7 +14,7 @@ inline constexpr std::string_view kFatbinMagic = "\x50\xed\x55\xba";
 
 struct FatbinMember {
   ImageKind kind = ImageKind::kCubin;
-  Target target = {};  // With the oldest driver for PTX; 0 for a cubin.
+  Target target = {};  // With the oldest driver that loads it, or 0 if that is not known.
   std::span<const std::byte> bytes;
   bool compressed = false;
 };

@@ -42,6 +42,9 @@ struct ImageSummary {
 // Only the bounds of a cubin's tables and sections.
 [[nodiscard]] Result<void> check_cubin_bounds(std::span<const std::byte> bytes);
 
+// The same, and gives what the cubin was built for.
+[[nodiscard]] Result<Target> cubin_target(std::span<const std::byte> bytes);
+
 // Whether Target::parse could give this architecture.
 bool is_target(Target target);
 

@@ -102,6 +102,13 @@ TEST_F(Select, AFatbinFitsWhatItsMembersDo) {
   EXPECT_THAT(gpus_for(fatbin()), ElementsAre(90, 100, 101, 103, 110, 120, 121));
 }
 
+TEST_F(Select, AFatbinFromANewerToolkitIsIncompatibleWithAnOlderMajorDriver) {
+  EXPECT_THAT(
+      choose({fatbin()}, {.sm = 90, .driver_version = 12060}),
+      FailsWith(Code::kIncompatibleModule, HasSubstr("needs a driver for CUDA 13.0, and this one is for 12.6")));
+  EXPECT_OK(choose({fatbin()}, {.sm = 90, .driver_version = 13000}));
+}
+
 TEST_F(Select, CubinsComeBeforeFatbinsAndPtxAndTheNearestFirst) {
   EXPECT_THAT(choose({ptx({75}), fatbin(), cubin({90}), ptx({89}), cubin({80}), cubin({90, 'a'})}, {90}),
               IsOkAndHolds(ElementsAre(5, 2, 1, 3, 0)));
