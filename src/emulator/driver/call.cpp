@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "emulator/driver/device.hpp"
+#include "emulator/driver/output.hpp"
 #include "emulator/driver/queue.hpp"
 #include "emulator/driver/settings.hpp"
 #include "emulator/driver/versions.hpp"
@@ -31,6 +32,7 @@ void shut_down() {
   for (Device& device : devices()) device.halted = true;
   announce_progress();
   progress().wait_for(lock, std::chrono::seconds(5), [] { return !device_work_is_running(); });
+  flush_output();  // A GPU would lose it.
 }
 
 }  // namespace

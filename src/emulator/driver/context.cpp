@@ -4,6 +4,7 @@
 #include "emulator/driver/event.hpp"
 #include "emulator/driver/memory.hpp"
 #include "emulator/driver/module.hpp"
+#include "emulator/driver/output.hpp"
 #include "emulator/driver/queue.hpp"
 #include "emulator/driver/thread.hpp"
 
@@ -21,6 +22,7 @@ CUresult check_flags(unsigned flags) {
 CUresult tear_down(Context& context) {
   TRY(check_not_in_callback());
   TRY(wait_for_context(context));
+  flush_output();
   context.destroyed = true;
   context.legacy_stream = nullptr;
   abandon_captures_of(context);
@@ -84,7 +86,7 @@ CUresult synchronise(CUcontext handle) {
   FIND(context, find_usable_context(handle));
   TRY(check_no_capture_in(*context));
   TRY(wait_for_context(*context));
-  return notice_fault(context->device);
+  return synchronised(context->device);
 }
 
 CUresult check_limit(const Context& context, CUlimit limit) {

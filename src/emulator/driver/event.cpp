@@ -99,7 +99,7 @@ API cuEventSynchronize(CUevent handle) {
   FIND(event, find_uncaptured(handle));
   TRY(check_unsafe_call());
   TRY(wait_for({event->marker}));
-  return notice_fault(event->context->device);
+  return synchronised(event->context->device);
 }
 
 API cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {

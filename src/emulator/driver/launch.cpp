@@ -4,6 +4,7 @@
 
 #include "emulator/driver/function.hpp"
 #include "emulator/driver/library.hpp"
+#include "emulator/driver/output.hpp"
 #include "emulator/driver/stream.hpp"
 
 namespace tiller::emulator::driver {
@@ -111,6 +112,7 @@ CUresult launch(CUfunction function, const CUlaunchConfig& config, bool cooperat
   if (run.context != stream->context) {
     return fail(CUDA_ERROR_INVALID_HANDLE, "The function and the stream belong to different contexts");
   }
+  flush_output();
   return submit(stream, std::move(run));
 }
 

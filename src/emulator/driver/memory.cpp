@@ -87,7 +87,8 @@ void add_block(const std::shared_ptr<Block>& block) {
 void remove_block(const Block& block) {
   if (block_at(block.base()).get() != &block) return;
   block.context->device.used_memory -= device_bytes(block);
-  if (block.kind != Kind::kRegistered) remember_freed(block);
+  if (block.kind == Kind::kPool && !block.owned_by_graph) return_to_pool(block);
+  if (block.kind != Kind::kRegistered && block.kind != Kind::kMapping) remember_freed(block);
   immortal<Blocks>().erase(block.base());
 }
 
@@ -106,12 +107,14 @@ bool was_freed(uint64_t address) {
   return allocation && allocation->holds(address);
 }
 
+CUresult check_room(const Device& device, size_t size) {
+  if (size <= free_bytes(device)) return CUDA_SUCCESS;
+  return fail(CUDA_ERROR_OUT_OF_MEMORY, "Device ", device.ordinal, " has ", count_of(free_bytes(device), "byte"),
+              " free, and ", size, " were asked for");
+}
+
 Found<Block> allocate_block(Kind kind, size_t size, const std::shared_ptr<Context>& context) {
-  const Device& device = context->device;
-  if ((kind == Kind::kDevice || kind == Kind::kPool) && size > free_bytes(device)) {
-    return fail(CUDA_ERROR_OUT_OF_MEMORY, "Device ", device.ordinal, " has ", count_of(free_bytes(device), "byte"),
-                " free, and ", size, " were asked for");
-  }
+  if (kind == Kind::kDevice || kind == Kind::kPool) TRY(check_room(context->device, size));
   std::shared_ptr<const Allocation> allocation = engine_memory().allocate(size);
   if (!allocation) return fail(CUDA_ERROR_OUT_OF_MEMORY, "The host refused the emulator ", count_of(size, "byte"));
   return std::make_shared<Block>(kind, std::move(allocation), context);
@@ -123,13 +126,15 @@ Found<Block> find_device_allocation(uint64_t address) {
           engine_memory().describe(address));
   REQUIRE(!block->on_host(), Hex{address}, " is host memory");
   REQUIRE(block->kind != Kind::kVariable, Hex{address}, " is a module's variable");
+  REQUIRE(block->kind != Kind::kMapping, Hex{address}, " was mapped by cuMemMap");
   return block;
 }
 
 void free_memory_of(const Context& context) {
   for (auto entry = blocks().begin(); entry != blocks().end();) {
     const std::shared_ptr<Block> block = (entry++)->second;
-    if (block->context.get() == &context && block->kind != Kind::kPool) remove_block(*block);
+    const bool outlives = block->kind == Kind::kPool || block->kind == Kind::kMapping;
+    if (block->context.get() == &context && !outlives) remove_block(*block);
   }
 }
 

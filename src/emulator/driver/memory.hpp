@@ -9,7 +9,7 @@ namespace tiller::emulator::driver {
 
 // Kernels can reach a block for as long as anyone holds it. The host can while it is in blocks().
 struct Block {
-  enum class Kind : uint8_t { kDevice, kPool, kManaged, kVariable, kPinned, kRegistered };
+  enum class Kind : uint8_t { kDevice, kPool, kManaged, kVariable, kPinned, kRegistered, kMapping };
 
   Block(Kind block_kind, std::shared_ptr<const Allocation> bytes, std::shared_ptr<Context> owner);
   Block(const Block&) = delete;
@@ -46,13 +46,30 @@ std::shared_ptr<Block> block_at(uint64_t address);
 // Whether the address lies in a block that was freed and whose addresses have not been reused.
 bool was_freed(uint64_t address);
 
+// Fails with CUDA_ERROR_OUT_OF_MEMORY unless the device has that many bytes free.
+[[nodiscard]] CUresult check_room(const Device& device, size_t size);
+
 // A new block of at least one byte, not yet in blocks().
 Found<Block> allocate_block(Block::Kind kind, size_t size, const std::shared_ptr<Context>& context);
 
 // The block of device memory that starts at the address.
 Found<Block> find_device_allocation(uint64_t address);
 
-// All but stream-ordered memory, which outlives its context.
+// All but stream-ordered and virtual memory, which outlive their context.
 void free_memory_of(const Context& context);
+
+// Leaves a freed block's bytes with its pool, where they still count against the device.
+void return_to_pool(const Block& block);
+
+// Gives the device what its pools hold beyond their release thresholds, as each synchronisation does.
+void shrink_pools(const Device& device);
+
+struct AddressRange {
+  uint64_t base = 0;
+  uint64_t size = 0;
+};
+
+// The range from cuMemAddressReserve that holds the address, or an empty one.
+AddressRange reservation_at(uint64_t address);
 
 }  // namespace tiller::emulator::driver

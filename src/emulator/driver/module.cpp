@@ -104,7 +104,7 @@ API cuModuleUnload(CUmodule handle) {
   if (module->owned_by_library) return fail(CUDA_ERROR_NOT_PERMITTED, "The module belongs to a library");
   TRY(check_unsafe_call());
   TRY(wait_for_context(*module->context));
-  TRY(notice_fault(module->context->device));
+  TRY(synchronised(module->context->device));
   remove_module(*module);
   return CUDA_SUCCESS;
 }

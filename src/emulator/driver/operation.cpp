@@ -5,6 +5,7 @@
 #include "emulator/driver/capture.hpp"
 #include "emulator/driver/event.hpp"
 #include "emulator/driver/memory.hpp"
+#include "emulator/driver/output.hpp"
 #include "emulator/driver/settings.hpp"
 
 namespace tiller::emulator::driver {
@@ -33,7 +34,8 @@ std::optional<Fault> perform(const KernelRun& kernel, const Device& device) {
                          .step_budget = settings().steps,
                          .strict_shuffles = settings().strict_shuffles,
                          .cancel = &device.halted,
-                         .heap = &kernel.context->heap};
+                         .heap = &kernel.context->heap,
+                         .print = hold_output};
   return run(*kernel.kernel, launch, engine_memory());
 }
 

@@ -18,9 +18,12 @@ CUresult get_attribute(void* output, CUpointer_attribute which, uint64_t address
   REQUIRE_POINTER(output);
   const auto is = [&](Kind kind) { return block != nullptr && block->kind == kind; };
   const bool known = block != nullptr;
+  const AddressRange mapping = known ? AddressRange{block->base(), block->size()} : AddressRange();
+  const AddressRange range = !known || is(Kind::kMapping) ? reservation_at(address) : mapping;
   switch (which) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
-      return answer<CUcontext>(output, known && !is(Kind::kPool) ? block->context->handle : nullptr);
+      return answer<CUcontext>(output,
+                               known && !is(Kind::kPool) && !is(Kind::kMapping) ? block->context->handle : nullptr);
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
       return answer<unsigned>(output, !known ? 0 : block->on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return answer<CUdeviceptr>(output, known ? address : 0);
@@ -32,8 +35,10 @@ CUresult get_attribute(void* output, CUpointer_attribute which, uint64_t address
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
       return answer<int>(output, known ? block->context->device.ordinal : CU_DEVICE_INVALID);
     case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE: return answer<unsigned>(output, 0);
-    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return answer<CUdeviceptr>(output, known ? block->base() : 0);
-    case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return answer<size_t>(output, known ? block->size() : 0);
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return answer<CUdeviceptr>(output, range.base);
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return answer<size_t>(output, range.size);
+    case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR: return answer<CUdeviceptr>(output, mapping.base);
+    case CU_POINTER_ATTRIBUTE_MAPPING_SIZE: return answer<size_t>(output, mapping.size);
     case CU_POINTER_ATTRIBUTE_MAPPED: return answer<unsigned>(output, known);
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: return answer<CUmemoryPool>(output, known ? block->pool : nullptr);
     default: return fail(CUDA_ERROR_INVALID_VALUE, "The emulator has no pointer attribute ", static_cast<int>(which));

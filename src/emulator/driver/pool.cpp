@@ -1,4 +1,4 @@
-// Stream-ordered memory. A pool keeps nothing back: what is freed returns to the device at once.
+// Stream-ordered memory. A pool keeps what is freed until a synchronisation finds it over its release threshold.
 #include "emulator/driver/capture.hpp"
 #include "emulator/driver/memory.hpp"
 #include "emulator/driver/operation.hpp"
@@ -12,8 +12,15 @@ struct Pool {
   static constexpr const char* kName = "memory pool";
   static constexpr CUresult kBadHandle = CUDA_ERROR_INVALID_VALUE;
 
+  void give_back(uint64_t bytes) {
+    bytes = std::min(bytes, spare);
+    spare -= bytes;
+    devices()[ordinal].used_memory -= bytes;
+  }
+
   int ordinal = 0;
   uint64_t release_threshold = 0;
+  uint64_t spare = 0;  // Bytes that were freed, and that the device has not had back.
 };
 
 CUresult check_pools(CUdevice ordinal) {
@@ -41,6 +48,7 @@ CUresult allocate(CUdeviceptr* address, size_t size, CUmemoryPool handle, const 
   if (!stream->capture) TRY(check_unsafe_call());
   *address = 0;
   if (size == 0) return CUDA_SUCCESS;
+  pool->give_back(size);
   FIND(block, allocate_block(Block::Kind::kPool, size, stream->context));
   block->pool = handle;
   block->owned_by_graph = stream->capture != nullptr;
@@ -56,7 +64,26 @@ uint64_t used_bytes(CUmemoryPool handle) {
   return used;
 }
 
+void trim(CUmemoryPool handle, Pool& pool, uint64_t bytes_to_keep) {
+  if (pool.spare == 0 || bytes_to_keep == UINT64_MAX) return;
+  const uint64_t reserved = used_bytes(handle) + pool.spare;
+  pool.give_back(reserved - std::min(reserved, bytes_to_keep));
+}
+
 }  // namespace
+
+void return_to_pool(const Block& block) {
+  const auto pool = objects<Pool>().find(block.pool);
+  if (pool == objects<Pool>().end()) return;
+  pool->second->spare += block.size();
+  block.context->device.used_memory += block.size();
+}
+
+void shrink_pools(const Device& device) {
+  for (const auto& [handle, pool] : objects<Pool>()) {
+    if (pool->ordinal == device.ordinal) trim(handle, *pool, pool->release_threshold);
+  }
+}
 
 API cuDeviceGetDefaultMemPool(CUmemoryPool* handle, CUdevice ordinal) {
   ENTER();
@@ -85,12 +112,23 @@ API cuMemPoolDestroy(CUmemoryPool handle) {
   ENTER();
   FIND(pool, find<Pool>(handle));
   REQUIRE(handle != devices()[pool->ordinal].default_pool, "A default pool cannot be destroyed");
+  pool->give_back(pool->spare);
   objects<Pool>().erase(handle);
   return CUDA_SUCCESS;
 }
 
-API cuMemPoolTrimTo(CUmemoryPool handle, size_t /*bytes_to_keep*/) {
+API cuMemPoolTrimTo(CUmemoryPool handle, size_t bytes_to_keep) {
   ENTER();
+  FIND(pool, find<Pool>(handle));
+  trim(handle, *pool, bytes_to_keep);
+  return CUDA_SUCCESS;
+}
+
+// Access is not enforced: a kernel may use any pool's memory.
+API cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, size_t count) {
+  ENTER();
+  REQUIRE_POINTER(access);
+  for (size_t i = 0; i < count; ++i) TRY(check_ordinal(access[i].location.id));
   return find<Pool>(handle).status;
 }
 
@@ -112,7 +150,7 @@ API cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute which, void* 
   REQUIRE_POINTER(value);
   switch (which) {
     case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: *static_cast<uint64_t*>(value) = pool->release_threshold; break;
-    case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT:
+    case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT: *static_cast<uint64_t*>(value) = used_bytes(handle) + pool->spare; break;
     case CU_MEMPOOL_ATTR_USED_MEM_CURRENT: *static_cast<uint64_t*>(value) = used_bytes(handle); break;
     default: return fail(CUDA_ERROR_NOT_SUPPORTED, "The emulator has no pool attribute ", static_cast<int>(which));
   }

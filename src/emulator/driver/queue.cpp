@@ -6,6 +6,8 @@
 #include <chrono>
 #include <csignal>
 
+#include "emulator/driver/memory.hpp"
+#include "emulator/driver/output.hpp"
 #include "emulator/driver/thread.hpp"
 
 namespace tiller::emulator::driver {
@@ -100,6 +102,12 @@ CUresult wait_for_context(const Context& context) {
   return wait_for(markers);
 }
 
+CUresult synchronised(Device& device) {
+  flush_output();
+  shrink_pools(device);
+  return notice_fault(device);
+}
+
 void run_on_device(Device& device, const std::function<std::optional<Fault>()>& work) {
   if (device.halted) return;
   ++running_device_work;
@@ -116,6 +124,7 @@ void run_on_device(Device& device, const std::function<std::optional<Fault>()>& 
 
 void run_on_host(const std::function<void()>& callback) {
   const Unlocked unlocked;
+  flush_output();
   this_thread().in_callback = true;
   callback();
   this_thread().in_callback = false;

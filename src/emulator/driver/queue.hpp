@@ -62,6 +62,9 @@ std::vector<Marker> work_ahead_of(const std::shared_ptr<Stream>& stream);
 [[nodiscard]] CUresult wait_for(const std::vector<Marker>& markers);
 [[nodiscard]] CUresult wait_for_context(const Context& context);
 
+// Ends a call that has synchronised: flushes what kernels printed, shrinks the pools, and notices a fault.
+[[nodiscard]] CUresult synchronised(Device& device);
+
 // For tasks. The first skips the work on a device that has faulted. Both let go of the lock meanwhile.
 void run_on_device(Device& device, const std::function<std::optional<Fault>()>& work);
 void run_on_host(const std::function<void()>& callback);

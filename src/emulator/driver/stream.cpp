@@ -48,7 +48,7 @@ Found<Stream> find_stream(CUstream handle) {
 
 CUresult synchronise(const std::shared_ptr<Stream>& stream) {
   TRY(wait_for(work_ahead_of(stream)));
-  return notice_fault(stream->context->device);
+  return synchronised(stream->context->device);
 }
 
 API cuCtxGetStreamPriorityRange(int* least, int* greatest) {

@@ -34,11 +34,19 @@ bool is_mapped(uint64_t address, uint64_t size) {
   return msync(reinterpret_cast<void*>(start), address + size - start, MS_ASYNC) == 0 || errno != ENOMEM;
 }
 
+// Mappings that touch are one run of memory.
+bool holds(const Block& block, uint64_t address, uint64_t size) {
+  if (block.allocation->holds(address, size)) return true;
+  const uint64_t end = block.base() + block.size();
+  const std::shared_ptr<Block> next = block.kind == Block::Kind::kMapping ? block_at(end) : nullptr;
+  return next && next->kind == block.kind && holds(*next, end, size - (end - address));
+}
+
 CUresult locate(const Side& side, uint64_t size, Region* region) {
   const uint64_t address = region->address;
   if (const std::shared_ptr<Block> block = block_at(address)) {
-    REQUIRE(block->allocation->holds(address, size), "The ", side.name, " needs ", count_of(size, "byte"), " at ",
-            Hex{address}, ", which is ", engine_memory().describe(address));
+    REQUIRE(holds(*block, address, size), "The ", side.name, " needs ", count_of(size, "byte"), " at ", Hex{address},
+            ", which is ", engine_memory().describe(address));
     region->place = block->on_host() ? Region::Place::kPinned : Region::Place::kDevice;
     region->bytes = block->allocation;
     return CUDA_SUCCESS;

@@ -14,6 +14,14 @@ namespace {
 // Every symbol after CUDA 10 of a function that the emulator has. A test holds this against cudaTypedefs.h.
 constexpr std::pair<std::string_view, int> kVersions[] = {
     {"cuStreamBeginCapture_v2", 10010},
+    {"cuMemAddressFree", 10020},
+    {"cuMemAddressReserve", 10020},
+    {"cuMemCreate", 10020},
+    {"cuMemGetAllocationGranularity", 10020},
+    {"cuMemMap", 10020},
+    {"cuMemRelease", 10020},
+    {"cuMemSetAccess", 10020},
+    {"cuMemUnmap", 10020},
     {"cuDevicePrimaryCtxRelease_v2", 11000},
     {"cuDevicePrimaryCtxReset_v2", 11000},
     {"cuDevicePrimaryCtxSetFlags_v2", 11000},
@@ -31,6 +39,7 @@ constexpr std::pair<std::string_view, int> kVersions[] = {
     {"cuMemPoolCreate", 11020},
     {"cuMemPoolDestroy", 11020},
     {"cuMemPoolGetAttribute", 11020},
+    {"cuMemPoolSetAccess", 11020},
     {"cuMemPoolSetAttribute", 11020},
     {"cuMemPoolTrimTo", 11020},
     {"cuGetProcAddress", 11030},

@@ -131,7 +131,8 @@ class Formatter {
   uint64_t arguments_used_ = 0;
 };
 
-void write(std::FILE* file, const std::string& text) {
+void write(const BuiltinCall& call, std::FILE* file, const std::string& text) {
+  if (const auto print = call.warp.grid().launch().print) return print(file, text);
   std::fwrite(text.data(), 1, text.size(), file);
   std::fflush(file);
 }
@@ -140,7 +141,7 @@ uint64_t device_printf(const BuiltinCall& call) {
   if (call.arguments[0] == 0) return ~uint64_t{0};
   Formatter formatter(call);
   const std::string text = formatter.format();
-  if (!call.warp.grid().has_faulted()) write(stdout, text);
+  if (!call.warp.grid().has_faulted()) write(call, stdout, text);
   return formatter.arguments_used();
 }
 
@@ -148,7 +149,7 @@ uint64_t device_assert(const BuiltinCall& call) {
   const std::string condition = read_string(call, call.arguments[0]);
   const std::string place = concat(read_string(call, call.arguments[1]), ":", call.arguments[2]);
   const auto bracketed = [](Dim3 at) { return concat("[", at.x, ",", at.y, ",", at.z, "]"); };
-  write(stderr,
+  write(call, stderr,
         concat(place, ": ", read_string(call, call.arguments[3]), ": block: ", bracketed(call.warp.block().index()),
                ", thread: ", bracketed(call.warp.thread(call.lane)), " Assertion `", condition, "` failed.\n"));
   call.warp.fail(FaultKind::kAssert, call.at, call.lane, concat("assertion `", condition, "` failed at ", place));

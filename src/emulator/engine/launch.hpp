@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <optional>
 #include <span>
 #include <string>
@@ -52,10 +53,11 @@ struct Launch {
   bool strict_shuffles = false;               // Fault on a shuffle that reads a lane which takes no part in it.
   const std::atomic<bool>* cancel = nullptr;  // Polled after each warp of a block has had a turn.
   Heap* heap = nullptr;                       // With none, malloc returns null.
+  // Takes the text of printf, for stdout, and of a failed assert, for stderr. With none, it is written at once.
+  void (*print)(std::FILE* file, const std::string& text) = nullptr;
 };
 
 // Empty on success. The kernel's Program must stay alive meanwhile. Any number of threads may call this at once.
-// printf writes to stdout, and a failed assert to stderr, before it returns.
 [[nodiscard]] std::optional<Fault> run(const Kernel& kernel, const Launch& launch, Memory& memory);
 
 }  // namespace tiller::emulator

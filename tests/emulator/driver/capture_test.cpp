@@ -356,5 +356,16 @@ TEST_F(Graphs, AnEventNodeIsRecordedByEachLaunch) {
   EXPECT_TRUE(gate.holds_up([&] { return CU(cuEventSynchronize)(event); }));
 }
 
+TEST_F(Graphs, AKernelNodeRefusesAZeroGrid) {
+  const DeviceArray<int> number(1);
+  Append append(number, 1);
+  append.parameters.gridDimX = 0;
+  CUgraph graph = nullptr;
+  CUgraphNode node = nullptr;
+  must(CU(cuGraphCreate)(&graph, 0));
+  EXPECT_EQ(CU(cuGraphAddKernelNode)(&node, graph, nullptr, 0, &append.parameters), CUDA_ERROR_INVALID_VALUE);
+  must(CU(cuGraphDestroy)(graph));
+}
+
 }  // namespace
 }  // namespace tiller::test

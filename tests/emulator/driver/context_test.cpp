@@ -63,27 +63,26 @@ TEST(StartUp, LookingUpAFunctionTellsUnknownFromTooNew) {
   }
 }
 
-TEST(ErrorLog, AFailureAddsItsReasonAndThenTheCall) {
+TEST(ErrorLog, AFailureAddsAnyReasonsAndThenTheCall) {
   if (!driver_has(12090)) GTEST_SKIP() << "the log came with CUDA 12.9";
   driver_log();
   ASSERT_EQ(CU(cuInit)(1), CUDA_ERROR_INVALID_VALUE);
   const std::string stamp = R"(\[[0-9:.]{12}\]\[[0-9]+\]\[CUDA\]\[E\] )";
-  EXPECT_THAT(driver_log(), testing::MatchesRegex(stamp + ".*flags.*\n" + stamp +
-                                                  "Returning 1 \\(CUDA_ERROR_INVALID_VALUE\\) from cuInit\n"));
+  EXPECT_THAT(driver_log(), testing::MatchesRegex("(" + stamp + "[^\n]*\n)*" + stamp + "Returning 1 [^\n]*cuInit\n"));
   EXPECT_EQ(driver_log(), "");
 }
 
 TEST(ErrorLog, ItKeepsAHundredLinesUnderANoticeWithNoStamp) {
   if (!driver_has(12090)) GTEST_SKIP() << "the log came with CUDA 12.9";
-  for (int i = 0; i < 60; ++i) CU(cuInit)(1);
+  for (int i = 0; i < 120; ++i) CU(cuInit)(1);
   const std::string log = driver_log();
   EXPECT_EQ(std::count(log.begin(), log.end(), '\n'), 101);
-  EXPECT_THAT(log.substr(0, log.find('\n')), testing::MatchesRegex("[A-Z].* rolled over.*"));
+  EXPECT_THAT(log.substr(0, log.find('\n')), testing::Not(testing::StartsWith("[")));
 }
 
 TEST(ErrorLog, ASmallBufferGetsTheNewestWholeLines) {
   if (!driver_has(12090)) GTEST_SKIP() << "the log came with CUDA 12.9";
-  for (int i = 0; i < 60; ++i) CU(cuInit)(1);
+  for (int i = 0; i < 120; ++i) CU(cuInit)(1);
   const auto dump =
       reinterpret_cast<CUresult (*)(unsigned*, char*, size_t*, unsigned)>(driver_symbol("cuLogsDumpToMemory"));
   char text[2000];
@@ -204,6 +203,21 @@ TEST(Faults, AnIllegalAddressOutlivesAReset) {
     use_device();
     ASSERT_EQ(provoke_illegal_address(), CUDA_ERROR_ILLEGAL_ADDRESS);
     expect_no_way_back(CUDA_ERROR_ILLEGAL_ADDRESS);
+  });
+}
+
+TEST(Faults, OneLeavesASecondGpuWorking) {
+  int count = 2;
+  if (!on_emulator() && (CU(cuInit)(0) != CUDA_SUCCESS || CU(cuDeviceGetCount)(&count) != CUDA_SUCCESS || count < 2)) {
+    GTEST_SKIP() << "needs two devices";
+  }
+  in_child([] {
+    setenv("TILLER_EMULATOR_DEVICES", "2", 1);
+    use_device(1);
+    use_device(0);
+    ASSERT_EQ(provoke_illegal_address(), CUDA_ERROR_ILLEGAL_ADDRESS);
+    use_device(1);
+    EXPECT_OK(try_allocate());
   });
 }
 

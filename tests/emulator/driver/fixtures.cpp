@@ -44,6 +44,13 @@ __global__ void leave_early(int* out, int leavers) {
   __syncthreads();
   out[threadIdx.x] = 1;
 }
+__global__ void shuffle_from_leaver(int* out) {
+  const int mine = 100 + threadIdx.x;
+  if (threadIdx.x == 0) asm volatile("exit;");
+  out[threadIdx.x] = __shfl_sync(0xffffffff, mine, 0);
+  out[0] = 1;
+}
+__global__ void greet() { printf("hello"); }
 }
 )";
 
@@ -59,7 +66,7 @@ CUfunction kernel(const std::string& name) {
     must(CU(cuModuleLoadData)(&module, kernels_ptx().c_str()));
     auto* found = new std::map<std::string, CUfunction>;
     for (const char* each : {"nothing", "store", "append", "padded", "narrow", "spin", "report_then_fault",
-                             "fail_assert", "run_trap", "leave_early"}) {
+                             "fail_assert", "run_trap", "leave_early", "shuffle_from_leaver", "greet"}) {
       must(CU(cuModuleGetFunction)(&(*found)[each], module, each));
     }
     return found;

@@ -84,6 +84,9 @@ inline CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUd
 // A host function that adds 1 to a std::atomic<int>.
 inline void count_call(void* counter) { ++*static_cast<std::atomic<int>*>(counter); }
 
+// Notes what happened where any outcome is allowed. A bundle's report quotes it.
+inline void seen(const std::string& what) { std::printf("seen: %s\n", what.c_str()); }
+
 // The exit status of a forked child that runs the body and exits with its result.
 int in_forked_child(const std::function<int()>& body);
 

@@ -222,5 +222,55 @@ TEST_F(Copies, AnAsyncDownloadWaitsOnlyIfItsDestinationIsPageable) {
   EXPECT_EQ(*pinned, 8);
 }
 
+TEST_F(Memory, APoolKeepsWhatIsFreedOnlyUpToItsThresholdAndUntilItIsTrimmed) {
+  CUmemPoolProps properties{};
+  properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  CUmemoryPool pool = nullptr;
+  must(CU(cuMemPoolCreate)(&pool, &properties));
+  const Stream stream;
+  const auto reserved = [&] {
+    uint64_t bytes = 0;
+    must(CU(cuMemPoolGetAttribute)(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &bytes));
+    return bytes;
+  };
+  const auto use_and_wait = [&] {
+    CUdeviceptr memory = 0;
+    must(CU(cuMemAllocFromPoolAsync)(&memory, 1 << 20, pool, stream));
+    must(CU(cuMemFreeAsync)(memory, stream));
+    must(CU(cuStreamSynchronize)(stream));
+  };
+  use_and_wait();
+  EXPECT_EQ(reserved(), 0);
+  uint64_t everything = UINT64_MAX;
+  must(CU(cuMemPoolSetAttribute)(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &everything));
+  use_and_wait();
+  EXPECT_GE(reserved(), 1 << 20);
+  must(CU(cuMemPoolTrimTo)(pool, 0));
+  EXPECT_EQ(reserved(), 0);
+  must(CU(cuMemPoolDestroy)(pool));
+}
+
+TEST_F(Memory, AVirtualAddressHasTheRangeThatWasReservedAndTheMappingThatWasMade) {
+  constexpr size_t kPage = 2 << 20;
+  CUmemAllocationProp properties{};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  CUdeviceptr base = 0;
+  CUmemGenericAllocationHandle page = 0;
+  must(CU(cuMemAddressReserve)(&base, 4 * kPage, 0, 0, 0));
+  must(CU(cuMemCreate)(&page, kPage, &properties, 0));
+  must(CU(cuMemMap)(base + kPage, kPage, 0, page, 0));
+  must(CU(cuMemRelease)(page));
+  const CUdeviceptr inside = base + kPage + 100;
+  EXPECT_EQ(pointer_attribute<CUdeviceptr>(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, inside), base);
+  EXPECT_EQ(pointer_attribute<size_t>(CU_POINTER_ATTRIBUTE_RANGE_SIZE, inside), 4 * kPage);
+  EXPECT_EQ(pointer_attribute<CUdeviceptr>(CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR, inside), base + kPage);
+  EXPECT_EQ(pointer_attribute<size_t>(CU_POINTER_ATTRIBUTE_MAPPING_SIZE, inside), kPage);
+  EXPECT_EQ(CU(cuMemMap)(base + 4 * kPage, kPage, 0, page, 0), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_OK(CU(cuMemUnmap)(base + kPage, kPage));
+  EXPECT_OK(CU(cuMemAddressFree)(base, 4 * kPage));
+}
+
 }  // namespace
 }  // namespace tiller::test

@@ -2,7 +2,12 @@
 #include <array>
 #include <fstream>
 
+#include <unistd.h>
+
+#include <fstream>
+
 #include "emulator/driver/fixtures.hpp"
+#include "support/paths.hpp"
 
 namespace tiller::test {
 namespace {
@@ -218,6 +223,46 @@ TEST_F(Launches, ThreadsThatExitDoNotHoldUpABarrier) {
     EXPECT_OK(run(kernel("leave_early"), {.block = {64}}, stayed, leavers));
     EXPECT_EQ(stayed.read(), expected);
   }
+}
+
+TEST_F(Launches, AShuffleFromAThreadThatExitedEnds) {
+  const DeviceArray<int> out(32);
+  EXPECT_OK(run(kernel("shuffle_from_leaver"), {.block = {32}}, out));
+  EXPECT_EQ(out.read()[0], 1);
+  seen("it read " + std::to_string(out.read()[1]) + " from a thread that had held 100");
+}
+
+TEST_F(Launches, WhatAKernelPrintsComesOutAtASynchronisationOfAnyStreamAndNotAtAPoll) {
+  const Stream stream;
+  const Stream idle;
+  testing::internal::CaptureStdout();
+  must(launch(kernel("greet"), {.stream = stream}));
+  while (CU(cuStreamQuery)(stream) == CUDA_ERROR_NOT_READY) {
+  }
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "");
+  testing::internal::CaptureStdout();
+  must(CU(cuStreamSynchronize)(idle));
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "hello");
+}
+
+TEST(CutCubins, DoNotLoad) {
+  std::ifstream file(data("modules/sm_90a.cubin"), std::ios::binary);
+  std::string cubin(std::istreambuf_iterator<char>(file), {});
+  ASSERT_GT(cubin.size(), 1000);
+  std::fill(cubin.begin() + cubin.size() / 2, cubin.end(), '\0');  // The driver is given no length to stop at.
+  const auto load = [&] {
+    use_device();
+    alarm(20);
+    CUmodule module = nullptr;
+    _exit(CU(cuModuleLoadData)(&module, cubin.data()) == CUDA_SUCCESS ? 0 : 1);
+  };
+  const auto did_not_load = [](int status) {
+    seen(WIFSIGNALED(status) ? "the process ended with signal " + std::to_string(WTERMSIG(status))
+                             : "the call returned");
+    return status != 0;
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(load(), did_not_load, "");
 }
 
 }  // namespace

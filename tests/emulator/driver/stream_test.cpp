@@ -157,5 +157,12 @@ TEST_F(Events, TimingNeedsTwoTimedEventsThatHaveHappened) {
   EXPECT_EQ(CU(cuEventElapsedTime)(&milliseconds, untimed, end), CUDA_ERROR_INVALID_HANDLE);
 }
 
+TEST_F(Streams, TheLegacyOneIsNotReadyWhileAPerThreadOneHasWork) {
+  Gate gate(CU_STREAM_PER_THREAD);
+  EXPECT_EQ(CU(cuStreamQuery)(CU_STREAM_LEGACY), CUDA_ERROR_NOT_READY);
+  gate.open();
+  EXPECT_OK(CU(cuStreamSynchronize)(CU_STREAM_LEGACY));
+}
+
 }  // namespace
 }  // namespace tiller::test

@@ -1,0 +1,173 @@
+// Virtual memory management: ranges of addresses, device memory that has none, and mappings of one to the other.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "emulator/driver/memory.hpp"
+#include "emulator/driver/queue.hpp"
+
+namespace tiller::emulator::driver {
+namespace {
+
+constexpr size_t kGranularity = size_t{2} << 20;
+
+// What cuMemCreate makes. It is a file, so that two mappings of it share their bytes.
+struct Physical {
+  using Handle = Physical*;
+  static constexpr const char* kName = "allocation handle";
+  static constexpr CUresult kBadHandle = CUDA_ERROR_INVALID_VALUE;
+
+  Physical(Device& owner, size_t bytes) : device(owner), size(bytes) { device.used_memory += size; }
+  Physical(const Physical&) = delete;
+  Physical& operator=(const Physical&) = delete;
+  ~Physical() {
+    device.used_memory -= size;
+    close(file);
+  }
+
+  Device& device;
+  const size_t size;
+  const int file = memfd_create("tiller-emulator", MFD_CLOEXEC);
+};
+
+struct VirtualMemory {
+  std::map<uint64_t, AddressRange> reserved;             // By base address.
+  std::map<uint64_t, std::shared_ptr<Physical>> mapped;  // Likewise. A mapping outlives the handle.
+};
+
+VirtualMemory& state() { return immortal<VirtualMemory>(); }
+
+CUresult check_granular(uint64_t number, const char* name) {
+  REQUIRE(number != 0 && number % kGranularity == 0, "The ", name, " is ", Hex{number}, ", not a multiple of 2 MiB");
+  return CUDA_SUCCESS;
+}
+
+void* map_nothing(void* address, size_t size, int flags) {
+  return mmap(address, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+}
+
+// Fails unless the range is made of whole mappings.
+CUresult check_mapped(uint64_t address, size_t size) {
+  uint64_t next = address;
+  while (next < address + size && state().mapped.contains(next)) next += state().mapped[next]->size;
+  REQUIRE(size != 0 && next == address + size, "The range at ", Hex{address}, " is not made of whole mappings");
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+AddressRange reservation_at(uint64_t address) {
+  const auto next = state().reserved.upper_bound(address);
+  if (next == state().reserved.begin()) return {};
+  const AddressRange& range = std::prev(next)->second;
+  return address - range.base < range.size ? range : AddressRange();
+}
+
+API cuMemGetAllocationGranularity(size_t* granularity, const CUmemAllocationProp* properties,
+                                  CUmemAllocationGranularity_flags /*option*/) {
+  ENTER();
+  REQUIRE_POINTER(granularity);
+  REQUIRE_POINTER(properties);
+  *granularity = kGranularity;
+  return CUDA_SUCCESS;
+}
+
+API cuMemAddressReserve(CUdeviceptr* address, size_t size, size_t alignment, CUdeviceptr /*hint*/,
+                        unsigned long long flags) {
+  ENTER();
+  REQUIRE_POINTER(address);
+  TRY(check_granular(size, "size"));
+  REQUIRE(flags == 0 && (alignment & (alignment - 1)) == 0, "The flags must be 0, and the alignment 0 or a power of 2");
+  alignment = std::max(alignment, kGranularity);
+  auto* room = static_cast<char*>(size + alignment > size ? map_nothing(nullptr, size + alignment, 0) : MAP_FAILED);
+  if (room == MAP_FAILED) return fail(CUDA_ERROR_OUT_OF_MEMORY, "The host has no range of ", count_of(size, "byte"));
+  const size_t before = -reinterpret_cast<uint64_t>(room) % alignment;
+  munmap(room, before);
+  munmap(room + before + size, alignment - before);
+  *address = reinterpret_cast<uint64_t>(room + before);
+  state().reserved[*address] = {*address, size};
+  return CUDA_SUCCESS;
+}
+
+API cuMemAddressFree(CUdeviceptr address, size_t size) {
+  ENTER();
+  const AddressRange range = reservation_at(address);
+  REQUIRE(size != 0 && range.base == address && range.size == size, "No such range is reserved at ", Hex{address});
+  REQUIRE(state().mapped.lower_bound(address) == state().mapped.lower_bound(address + size), "Part of it is mapped");
+  state().reserved.erase(address);
+  munmap(reinterpret_cast<void*>(address), size);
+  return CUDA_SUCCESS;
+}
+
+API cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CUmemAllocationProp* properties,
+                unsigned long long flags) {
+  ENTER();
+  REQUIRE_POINTER(handle);
+  REQUIRE_POINTER(properties);
+  TRY(check_granular(size, "size"));
+  REQUIRE(flags == 0 && properties->type == CU_MEM_ALLOCATION_TYPE_PINNED, "The flags must be 0, and the type pinned");
+  if (properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE) {
+    return fail(CUDA_ERROR_NOT_SUPPORTED, "The emulator's virtual memory is on a device");
+  }
+  TRY(check_ordinal(properties->location.id));
+  TRY(check_room(devices()[properties->location.id], size));
+  const auto physical = std::make_shared<Physical>(devices()[properties->location.id], size);
+  if (ftruncate(physical->file, static_cast<off_t>(size)) != 0) {
+    return fail(CUDA_ERROR_OUT_OF_MEMORY, "The host refused the emulator a file of ", count_of(size, "byte"));
+  }
+  *handle = reinterpret_cast<CUmemGenericAllocationHandle>(add_handle(physical));
+  return CUDA_SUCCESS;
+}
+
+API cuMemRelease(CUmemGenericAllocationHandle handle) {
+  ENTER();
+  TRY(find<Physical>(reinterpret_cast<Physical*>(handle)).status);
+  objects<Physical>().erase(reinterpret_cast<Physical*>(handle));
+  return CUDA_SUCCESS;
+}
+
+API cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
+             unsigned long long flags) {
+  ENTER();
+  FIND(physical, find<Physical>(reinterpret_cast<Physical*>(handle)));
+  TRY(check_granular(address, "address"));
+  REQUIRE(flags == 0 && offset == 0 && size == physical->size, "The flags must be 0, and all of the handle mapped");
+  const AddressRange range = reservation_at(address);
+  REQUIRE(range.size != 0 && size <= range.base + range.size - address, "The range is not within one that is reserved");
+  const auto primary = objects<Context>().find(physical->device.primary);
+  if (primary == objects<Context>().end()) {
+    return fail(CUDA_ERROR_NOT_SUPPORTED, "The emulator maps memory only once the primary context has been retained");
+  }
+  REQUIRE(engine_memory().borrow(address, size), "Part of the range at ", Hex{address}, " is mapped already");
+  const auto block = std::make_shared<Block>(Block::Kind::kMapping, engine_memory().find(address), primary->second);
+  if (mmap(reinterpret_cast<void*>(address), size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, physical->file, 0) ==
+      MAP_FAILED) {
+    return fail(CUDA_ERROR_OUT_OF_MEMORY, "The host refused the emulator a mapping");
+  }
+  add_block(block);
+  state().mapped[address] = physical;
+  return CUDA_SUCCESS;
+}
+
+// Access is not enforced: whatever is mapped may be read and written.
+API cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc* access, size_t count) {
+  ENTER();
+  REQUIRE_POINTER(access);
+  for (size_t i = 0; i < count; ++i) TRY(check_ordinal(access[i].location.id));
+  return check_mapped(address, size);
+}
+
+API cuMemUnmap(CUdeviceptr address, size_t size) {
+  ENTER();
+  TRY(check_mapped(address, size));
+  const std::shared_ptr<Context> context = block_at(address)->context;
+  TRY(wait_for_context(*context));  // A kernel that touched the pages from now on would crash the process.
+  TRY(check_mapped(address, size));
+  for (auto entry = state().mapped.find(address); entry != state().mapped.end() && entry->first < address + size;) {
+    remove_block(*block_at(entry->first));
+    entry = state().mapped.erase(entry);
+  }
+  map_nothing(reinterpret_cast<void*>(address), size, MAP_FIXED);
+  return CUDA_SUCCESS;
+}
+
+}  // namespace tiller::emulator::driver
