@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/toolkit.hpp"
+#include "compiler/source/toolkit.hpp"
 #include "side_by_side.hpp"
 #include "tiller/allocator.hpp"
 #include "tiller/compile.hpp"

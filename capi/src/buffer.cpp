@@ -60,7 +60,7 @@ TiError ti_buffer_wrap(TiDevice device, TiType type, const void* pointer, uint64
 TiError ti_buffer_destroy(TiBuffer buffer) { return destroy(__func__, buffer); }
 
 TiError ti_buffer_get_info(TiBuffer buffer, TiBufferInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiBufferInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiBufferInfo> {
     const AnyBuffer& found = USE(buffer);
     return TiBufferInfo{.type = to_c(found.element_type()),
                         .count = found.size(),
@@ -121,7 +121,7 @@ TiError ti_view_reshape(const TiView* view, const int64_t* extents, uint32_t ran
 }
 
 TiError ti_view_get_info(const TiView* view, TiViewInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiViewInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiViewInfo> {
     TILLER_TRY_ASSIGN(const View found, to_view(call, view));
     return TiViewInfo{.type = to_c(found.element_type()), .count = found.size(), .contiguous = found.contiguous()};
   });

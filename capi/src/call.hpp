@@ -4,7 +4,7 @@
 //     return run(__func__, [&](Call& call) -> Result<void> { return USE(stream).record(USE(event), call.site); });
 //   }
 //
-// get(), create(), describe() and print() add an output to run(), and clear it on failure.
+// get(), create(), fill_info() and print() add an output to run(), and clear it on failure.
 #pragma once
 
 #include <cstddef>
@@ -143,7 +143,7 @@ template <class Handle>
 
 // Fills a struct that begins with its size.
 template <class Info>
-[[gnu::noinline]] TiError describe(const char* function, Info* info, WorkRef<std::type_identity_t<Info>> work) {
+[[gnu::noinline]] TiError fill_info(const char* function, Info* info, WorkRef<std::type_identity_t<Info>> work) {
   static_assert(std::has_unique_object_representations_v<Info>, "padding could not be told from a new field");
   Info ours = {};
   size_t size = 0;

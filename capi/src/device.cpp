@@ -24,7 +24,7 @@ TiError ti_runtime_get_device(TiRuntime runtime, int32_t ordinal, TiDevice* devi
 TiError ti_device_destroy(TiDevice device) { return destroy(__func__, device); }
 
 TiError ti_device_get_info(TiDevice device, TiDeviceInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiDeviceInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiDeviceInfo> {
     const Device& found = USE(device);
     const DeviceProperties& has = found.properties();
     return TiDeviceInfo{.ordinal = found.ordinal(),
@@ -105,7 +105,7 @@ TiError ti_loaded_module_get_module(TiLoadedModule loaded, TiModule* module) {
 }
 
 TiError ti_loaded_module_get_image(TiLoadedModule loaded, TiImageInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiImageInfo> { return to_c(USE(loaded).image()); });
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiImageInfo> { return to_c(USE(loaded).image()); });
 }
 
 TiError ti_loaded_module_get_native(TiLoadedModule loaded, NativeModule* module) {
@@ -113,7 +113,7 @@ TiError ti_loaded_module_get_native(TiLoadedModule loaded, NativeModule* module)
 }
 
 TiError ti_kernel_get_info(TiKernel kernel, TiKernelInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiKernelInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiKernelInfo> {
     const KernelAttributes attributes = USE(kernel).attributes();
     return TiKernelInfo{.max_threads_per_block = attributes.max_threads_per_block,
                         .registers_per_thread = attributes.registers_per_thread,
@@ -124,12 +124,13 @@ TiError ti_kernel_get_info(TiKernel kernel, TiKernelInfo* info) {
 }
 
 TiError ti_kernel_get_signature(TiKernel kernel, TiSignatureInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiSignatureInfo> { return to_c(USE(kernel).signature()); });
+  return fill_info(__func__, info,
+                   [&](Call& call) -> Result<TiSignatureInfo> { return to_c(USE(kernel).signature()); });
 }
 
 TiError ti_kernel_get_parameter(TiKernel kernel, uint32_t index, TiParameterInfo* info) {
-  return describe(__func__, info,
-                  [&](Call& call) -> Result<TiParameterInfo> { return parameter_at(USE(kernel).signature(), index); });
+  return fill_info(__func__, info,
+                   [&](Call& call) -> Result<TiParameterInfo> { return parameter_at(USE(kernel).signature(), index); });
 }
 
 TiError ti_kernel_get_occupancy(TiKernel kernel, uint64_t threads_per_block, uint64_t shared_bytes, int32_t* blocks) {

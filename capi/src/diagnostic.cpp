@@ -118,7 +118,7 @@ TiError ti_diagnostic_emit_with_notes(TiRuntime runtime, TiSeverity severity, in
 }
 
 TiError ti_diagnostic_get_info(TiDiagnostic diagnostic, TiDiagnosticInfo* info) {
-  return describe(__func__, info, [&](Call&) -> Result<TiDiagnosticInfo> {
+  return fill_info(__func__, info, [&](Call&) -> Result<TiDiagnosticInfo> {
     TILLER_TRY_ASSIGN(const Diagnostic found, find(diagnostic));
     return TiDiagnosticInfo{.severity = static_cast<TiSeverity>(found.severity),
                             .line = found.location.line,

@@ -115,7 +115,7 @@ TiError ti_error_object_raise(TiErrorObject error) {
 }
 
 TiError ti_error_object_get_info(TiErrorObject error, TiErrorObjectInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiErrorObjectInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiErrorObjectInfo> {
     const Failure& failure = USE(error);
     const TiStatus status = status_to_c(failure.error.status());
     return TiErrorObjectInfo{.code = failure.code,

@@ -135,8 +135,8 @@ TiError ti_graph_get_argument_count(TiGraph graph, uint32_t* count) {
 }
 
 TiError ti_graph_get_argument(TiGraph graph, uint32_t index, TiParameterInfo* info) {
-  return describe(__func__, info,
-                  [&](Call& call) -> Result<TiParameterInfo> { return argument_at(USE(graph).arguments(), index); });
+  return fill_info(__func__, info,
+                   [&](Call& call) -> Result<TiParameterInfo> { return argument_at(USE(graph).arguments(), index); });
 }
 
 TiError ti_graph_get_native(TiGraph graph, NativeGraphExec* native) { return get_native(__func__, graph, native); }

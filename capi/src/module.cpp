@@ -74,7 +74,7 @@ TiError ti_module_save(TiModule module, const char* path) {
 TiError ti_module_destroy(TiModule module) { return destroy(__func__, module); }
 
 TiError ti_module_get_info(TiModule module, TiModuleInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiModuleInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiModuleInfo> {
     const Module& found = USE(module);
     return TiModuleInfo{.image_count = count_of(found.images()),
                         .kernel_count = count_of(found.kernels()),
@@ -102,19 +102,19 @@ TiError ti_module_find_graph(TiModule module, const char* name, uint32_t* index)
 }
 
 TiError ti_module_get_image(TiModule module, uint32_t index, TiImageInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiImageInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiImageInfo> {
     return to_c(*TILLER_TRY_VALUE(item_at(USE(module).images(), index, "image")));
   });
 }
 
 TiError ti_module_get_signature(TiModule module, uint32_t kernel, TiSignatureInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiSignatureInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiSignatureInfo> {
     return to_c(*TILLER_TRY_VALUE(kernel_at(call, module, kernel)));
   });
 }
 
 TiError ti_module_get_parameter(TiModule module, uint32_t kernel, uint32_t index, TiParameterInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiParameterInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiParameterInfo> {
     return parameter_at(*TILLER_TRY_VALUE(kernel_at(call, module, kernel)), index);
   });
 }
@@ -125,14 +125,14 @@ TiError ti_module_format_signature(TiModule module, uint32_t kernel, uint64_t* s
 }
 
 TiError ti_module_get_global(TiModule module, uint32_t index, TiGlobalInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiGlobalInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiGlobalInfo> {
     TILLER_TRY_ASSIGN(const GlobalInfo* global, item_at(USE(module).globals(), index, "global"));
     return TiGlobalInfo{.name = global->name.data(), .symbol = global->symbol.data(), .size = global->size};
   });
 }
 
 TiError ti_module_get_graph(TiModule module, uint32_t index, TiGraphInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiGraphInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiGraphInfo> {
     TILLER_TRY_ASSIGN(const GraphInfo* graph, graph_at(call, module, index));
     return TiGraphInfo{.argument_count = count_of(graph->arguments),
                        .step_count = count_of(graph->steps),
@@ -142,13 +142,13 @@ TiError ti_module_get_graph(TiModule module, uint32_t index, TiGraphInfo* info) 
 }
 
 TiError ti_module_get_graph_argument(TiModule module, uint32_t graph, uint32_t index, TiParameterInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiParameterInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiParameterInfo> {
     return argument_at(TILLER_TRY_VALUE(graph_at(call, module, graph))->arguments, index);
   });
 }
 
 TiError ti_module_get_graph_step(TiModule module, uint32_t graph, uint32_t index, TiGraphStepInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiGraphStepInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiGraphStepInfo> {
     TILLER_TRY_ASSIGN(const GraphStepInfo* step, step_at(call, module, graph, index));
     TiGraphStepInfo converted = {.kernel = step->kernel,
                                  .argument_count = count_of(step->arguments),
@@ -163,7 +163,7 @@ TiError ti_module_get_graph_step(TiModule module, uint32_t graph, uint32_t index
 }
 
 TiError ti_module_get_graph_shape(TiModule module, uint32_t graph, uint32_t step, TiLaunchShape* shape) {
-  return describe(__func__, shape, [&](Call& call) -> Result<TiLaunchShape> {
+  return fill_info(__func__, shape, [&](Call& call) -> Result<TiLaunchShape> {
     const LaunchShape& found = TILLER_TRY_VALUE(step_at(call, module, graph, step))->shape;
     const auto narrow = [](uint64_t blocks) { return static_cast<uint32_t>(blocks); };
     return TiLaunchShape{.unit = static_cast<TiGridUnit>(found.unit),
@@ -176,7 +176,7 @@ TiError ti_module_get_graph_shape(TiModule module, uint32_t graph, uint32_t step
 }
 
 TiError ti_module_get_graph_repeat(TiModule module, uint32_t graph, uint32_t index, TiGraphRepeatInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiGraphRepeatInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiGraphRepeatInfo> {
     TILLER_TRY_ASSIGN(const GraphInfo* found, graph_at(call, module, graph));
     TILLER_TRY_ASSIGN(const GraphRepeatInfo* repeat, item_at(found->repeats, index, "repeat"));
     return TiGraphRepeatInfo{.first = repeat->first, .count = repeat->count, .times = repeat->times};

@@ -42,14 +42,15 @@ TiError ti_runtime_create(const TiRuntimeOptions* options_or_null, TiRuntime* ru
 TiError ti_runtime_destroy(TiRuntime runtime) { return destroy(__func__, runtime); }
 
 TiError ti_runtime_get_driver(TiRuntime runtime, TiLibraryInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiLibraryInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiLibraryInfo> {
     return USE(runtime).driver(call.site).map(library_to_c);
   });
 }
 
 TiError ti_runtime_get_nvrtc(TiRuntime runtime, TiLibraryInfo* info) {
-  return describe(__func__, info,
-                  [&](Call& call) -> Result<TiLibraryInfo> { return USE(runtime).nvrtc(call.site).map(library_to_c); });
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiLibraryInfo> {
+    return USE(runtime).nvrtc(call.site).map(library_to_c);
+  });
 }
 
 TiError ti_runtime_get_device_count(TiRuntime runtime, int32_t* count) {

@@ -27,7 +27,7 @@ TiError ti_fault_inject(const TiFaultOptions* options, TiFault* fault) {
 TiError ti_fault_destroy(TiFault fault) { return destroy(__func__, fault); }
 
 TiError ti_fault_get_info(TiFault fault, TiFaultInfo* info) {
-  return describe(__func__, info, [&](Call& call) -> Result<TiFaultInfo> {
+  return fill_info(__func__, info, [&](Call& call) -> Result<TiFaultInfo> {
     const testing::Injection& injection = USE(fault);
     return TiFaultInfo{
         .calls = injection.calls(), .failures = injection.failures(), .first_failed = injection.first_failed().data()};

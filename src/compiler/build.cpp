@@ -4,8 +4,8 @@
 
 #include "compiler/probe.hpp"
 #include "module/contents.hpp"
-#include "module/image.hpp"
-#include "module/words.hpp"
+#include "module/image/image.hpp"
+#include "module/lexing.hpp"
 
 namespace tiller::detail {
 namespace {
@@ -158,8 +158,8 @@ class Builder {
     TILLER_TRY_ASSIGN(const Index entries, index_by<Signature>(summary.kernels, &Signature::symbol));
     Vector<Choice> choices;
     for (size_t i = 0; i < names_.size(); ++i) {
-      if (const std::optional<size_t> place = entries.find(hash_of(program.lowered[i]))) {
-        TILLER_TRY(choices.push({names_[i], &summary.kernels[*place]}));
+      if (const std::optional<size_t> position = entries.find(hash_of(program.lowered[i]))) {
+        TILLER_TRY(choices.push({names_[i], &summary.kernels[*position]}));
       } else if (probes_.find(names_[i]) != nullptr) {
         return fail(Code::kCompilationFailed, "{}: the kernel {} is declared but not defined", source_name(),
                     names_[i]);
@@ -249,8 +249,8 @@ class Builder {
     TILLER_TRY_ASSIGN(const Index used, used_internal_symbols(program.ptx));
     for (GlobalInfo global : summary.globals) {
       const Hash symbol = hash_of(global.symbol);
-      if (const std::optional<size_t> place = named.find(symbol)) {
-        global.name = names_[*place];
+      if (const std::optional<size_t> position = named.find(symbol)) {
+        global.name = names_[*position];
         take(global.name, "&");
       } else if (is_supplied(global) ||
                  (is_mangled(global.symbol) && contains(global.symbol, kInternalMark) && !used.find(symbol))) {
@@ -263,7 +263,7 @@ class Builder {
   }
 
   Result<void> remark_left_out(const Signature& entry) {
-    TILLER_TRY_ASSIGN(const String name, plain_name(entry.symbol));
+    TILLER_TRY_ASSIGN(const String name, demangled_name(entry.symbol));
     return add_own_line("remark", "the kernel {} is left out, since a template or an overload must be named", name);
   }
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "compiler/program.hpp"
-#include "compiler/targets.hpp"
+#include "compiler/nvrtc/program.hpp"
+#include "compiler/nvrtc/targets.hpp"
 #include "tiller/compile.hpp"
 
 namespace tiller::detail {

@@ -13,8 +13,8 @@
 
 #include "core/file.hpp"
 #include "module/contents.hpp"
-#include "module/image.hpp"
-#include "module/words.hpp"
+#include "module/image/image.hpp"
+#include "module/lexing.hpp"
 
 namespace tiller::detail {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "compiler/build.hpp"
 #include "compiler/cache.hpp"
-#include "compiler/reporter.hpp"
-#include "module/words.hpp"
+#include "compiler/diagnostics/reporter.hpp"
+#include "module/lexing.hpp"
 #include "runtime/runtime_state.hpp"
 
 namespace tiller {

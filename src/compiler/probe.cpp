@@ -1,6 +1,6 @@
 #include "compiler/probe.hpp"
 
-#include "module/words.hpp"
+#include "module/lexing.hpp"
 
 namespace tiller::detail {
 namespace {
@@ -33,8 +33,8 @@ Result<String> probe_expression(std::string_view kernel) {
 }
 
 const Vector<Parameter>* Probes::find(std::string_view kernel) const {
-  const std::optional<size_t> place = index_.find(hash_of(kernel));
-  return place ? &parameters_[*place] : nullptr;
+  const std::optional<size_t> position = index_.find(hash_of(kernel));
+  return position ? &parameters_[*position] : nullptr;
 }
 
 Result<void> Probes::record(std::string_view kernel, std::string_view symbol) {

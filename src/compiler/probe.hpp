@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "compiler/index.hpp"
-#include "compiler/program.hpp"
+#include "compiler/nvrtc/program.hpp"
+#include "module/index.hpp"
 #include "tiller/signature.hpp"
 
 namespace tiller::detail {

@@ -8,8 +8,8 @@ find_program(TILLER_FLATC_COMMAND flatc HINTS "${TILLER_FLATBUFFERS_INCLUDE_DIR}
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 add_custom_command(
   OUTPUT "${generated}/module_generated.h"
-  COMMAND "${TILLER_FLATC_COMMAND}" --cpp --no-prefix -o "${generated}" "${CMAKE_CURRENT_SOURCE_DIR}/module.fbs"
-  DEPENDS module.fbs
+  COMMAND "${TILLER_FLATC_COMMAND}" --cpp --no-prefix -o "${generated}" "${CMAKE_CURRENT_SOURCE_DIR}/format/module.fbs"
+  DEPENDS format/module.fbs
   VERBATIM)
 add_custom_target(tiller_schema DEPENDS "${generated}/module_generated.h")
 add_dependencies(tiller tiller_schema)
@@ -18,21 +18,21 @@ target_include_directories(tiller SYSTEM PRIVATE
   "${generated}" "${TILLER_FLATBUFFERS_INCLUDE_DIR}" "${TILLER_XXHASH_INCLUDE_DIR}")
 
 target_sources(tiller PRIVATE
-  cubin.cpp
-  decode.cpp
-  encode.cpp
-  envelope.cpp
-  fatbin.cpp
-  file_kind.cpp
-  graph_builder.cpp
-  graph_rules.cpp
+  format/decode.cpp
+  format/encode.cpp
+  format/envelope.cpp
+  format/file_kind.cpp
+  format/verify.cpp
+  graph/graph_builder.cpp
+  graph/graph_rules.cpp
   hash.cpp
-  image.cpp
+  image/cubin.cpp
+  image/fatbin.cpp
+  image/image.cpp
+  image/demangle.cpp
+  image/ptx.cpp
+  image/select.cpp
   module.cpp
-  plain_name.cpp
-  ptx.cpp
-  select.cpp
   signature.cpp
-  target.cpp
-  verify.cpp)
-tiller_hot_sources(tiller decode.cpp hash.cpp verify.cpp)
+  target.cpp)
+tiller_hot_sources(tiller format/decode.cpp hash.cpp format/verify.cpp)

@@ -9,6 +9,9 @@
 
 namespace tiller::detail {
 
+// Names reach the driver, and C, as terminated text.
+inline bool is_name(std::string_view name) { return !name.empty() && name.find('\0') == std::string_view::npos; }
+
 // Borrows everything. Names need no NUL, and nor does PTX.
 struct ModuleContents {
   std::span<const ImageInfo> images = {};

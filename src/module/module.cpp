@@ -3,11 +3,11 @@
 #include "core/file.hpp"
 #include "core/object.hpp"
 #include "core/suggest.hpp"
-#include "module/codec.hpp"
-#include "module/envelope.hpp"
-#include "module/file_kind.hpp"
-#include "module/image.hpp"
-#include "module/verify.hpp"
+#include "module/format/codec.hpp"
+#include "module/format/envelope.hpp"
+#include "module/format/file_kind.hpp"
+#include "module/format/verify.hpp"
+#include "module/image/image.hpp"
 
 namespace tiller {
 namespace detail {
@@ -60,9 +60,9 @@ bool equal_but_for_spaces(std::string_view a, std::string_view b) {
 }
 
 template <class Entry>
-Result<const Entry*> find(std::span<const Entry> entries, const NameIndex& index, std::string_view name,
+Result<const Entry*> find(std::span<const Entry> entries, const Index& index, std::string_view name,
                           std::string_view what) {
-  if (const size_t position = index.find(name); position != NameIndex::kAbsent) return &entries[position];
+  if (const std::optional<size_t> position = index.find(hash_of(name))) return &entries[*position];
   constexpr bool kHasSymbol = requires { entries[0].symbol; };
   if constexpr (kHasSymbol) {
     for (const Entry& entry : entries) {
@@ -76,8 +76,8 @@ Result<const Entry*> find(std::span<const Entry> entries, const NameIndex& index
   if constexpr (kHasSymbol) {
     for (const Entry& entry : entries) {
       if (entry.name != entry.symbol) continue;
-      const Result<String> plain = plain_name(entry.symbol);
-      if (!plain || plain->view() != name) continue;
+      const Result<String> demangled = demangled_name(entry.symbol);
+      if (!demangled || demangled->view() != name) continue;
       return fail(error.with(hint("several {}s share that name, so use a symbol, such as '{}'", what, entry.symbol)));
     }
   }

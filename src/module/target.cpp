@@ -1,8 +1,8 @@
 #include "tiller/target.hpp"
 
 #include "core/writer.hpp"
-#include "module/image.hpp"
-#include "module/words.hpp"
+#include "module/image/image.hpp"
+#include "module/lexing.hpp"
 
 namespace tiller {
 

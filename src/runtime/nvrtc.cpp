@@ -31,8 +31,7 @@ Result<bool> open_release(Library& library, int major, std::span<const char* con
 }
 
 Result<void> search(Library& library) {
-  const char* const roots[] = {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), std::getenv("CONDA_PREFIX"),
-                               "/usr/local/cuda", TILLER_BUILD_TOOLKIT};
+  const auto roots = toolkit_folders();
   Library::Attempts attempts;
   // The release that Tiller was built with comes first, wherever it is: the driver was probably chosen to match it.
   for (const int major : {kBuiltMajor, kBuiltMajor + 1, kBuiltMajor - 1}) {
@@ -82,6 +81,15 @@ Result<void> open_builtins(const Nvrtc& nvrtc) {
 }
 
 }  // namespace
+
+std::array<const char*, 5> toolkit_folders() {
+  const auto named_by = [](const char* variable) {
+    const char* folder = std::getenv(variable);
+    return folder != nullptr && *folder != '\0' ? folder : nullptr;
+  };
+  return {named_by("CUDA_HOME"), named_by("CUDA_PATH"), named_by("CONDA_PREFIX"), "/usr/local/cuda",
+          TILLER_BUILD_TOOLKIT};
+}
 
 Result<void> Nvrtc::open(const String& choice) {
   TILLER_TRY(choice.empty() ? search(library) : open_path(library, choice));

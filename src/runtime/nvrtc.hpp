@@ -3,6 +3,8 @@
 
 #include <nvrtc.h>
 
+#include <array>
+
 #include "runtime/entry_point.hpp"
 #include "runtime/library.hpp"
 
@@ -28,5 +30,8 @@ struct Nvrtc {
   TILLER_NVRTC_FUNCTIONS(TILLER_ENTRY)
 #undef TILLER_ENTRY
 };
+
+// Where a CUDA Toolkit may be, best first. A variable that is not set leaves a null.
+std::array<const char*, 5> toolkit_folders();
 
 }  // namespace tiller::detail

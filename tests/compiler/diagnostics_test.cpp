@@ -1,6 +1,6 @@
 // What the log parser makes of recorded logs, and what a compile tells its handlers and its caller.
 
-#include "compiler/log.hpp"
+#include "compiler/diagnostics/log.hpp"
 #include "compiler/support.hpp"
 
 namespace tiller::test {

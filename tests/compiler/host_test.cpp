@@ -9,8 +9,8 @@
 #include <functional>
 #include <thread>
 
+#include "compiler/source/toolkit.hpp"
 #include "compiler/support.hpp"
-#include "compiler/toolkit.hpp"
 #include "core/intercept.hpp"
 
 namespace tiller::test {

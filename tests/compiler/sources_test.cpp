@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "compiler/sources.hpp"
+#include "compiler/source/sources.hpp"
 #include "compiler/support.hpp"
 #include "support/caps.h"
 

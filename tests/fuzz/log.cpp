@@ -1,7 +1,7 @@
 // NVRTC's log, and the line information in its PTX. A source can put any text in either.
-#include "compiler/log.hpp"
+#include "compiler/diagnostics/log.hpp"
 
-#include "compiler/ptx_lines.hpp"
+#include "compiler/diagnostics/ptx_lines.hpp"
 #include "fuzz/fuzz.hpp"
 
 void tiller::fuzz::fuzz_log(std::string_view input) {

@@ -3,7 +3,7 @@
 
 #include "fuzz/walk.hpp"
 #include "module/bytes.hpp"
-#include "module/envelope.hpp"
+#include "module/format/envelope.hpp"
 
 void tiller::fuzz::fuzz_module(std::string_view input) {
   const std::span<const std::byte> bytes = detail::as_bytes(input);

@@ -1,7 +1,7 @@
 // The encoding check, the include scanner and the rewriting of includes. Form feeds part a source from its headers.
 #include <cerrno>
 
-#include "compiler/sources.hpp"
+#include "compiler/source/sources.hpp"
 #include "core/text.hpp"
 #include "fuzz/fuzz.hpp"
 #include "tiller/testing.hpp"

@@ -1,10 +1,10 @@
 // Mangled symbols: the plain names made from them, and the signatures that the probe's symbols spell.
 #include "compiler/probe.hpp"
 #include "fuzz/fuzz.hpp"
-#include "module/image.hpp"
+#include "module/image/image.hpp"
 
 void tiller::fuzz::fuzz_symbol(std::string_view input) {
-  REQUIRE(must(detail::plain_name(input)).empty() == input.empty());
+  REQUIRE(must(detail::demangled_name(input)).empty() == input.empty());
 
   detail::Probes probes;
   must(probes.record("kernel", input));

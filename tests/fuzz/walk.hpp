@@ -3,7 +3,7 @@
 
 #include "fuzz/fuzz.hpp"
 #include "module/contents.hpp"
-#include "module/select.hpp"
+#include "module/image/select.hpp"
 
 namespace tiller::fuzz {
 

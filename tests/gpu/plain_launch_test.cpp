@@ -3,7 +3,7 @@
 #include <cuda.h>
 
 #include "gpu/fixture.hpp"
-#include "gpu/launch.hpp"
+#include "gpu/launch/launch.hpp"
 #include "tiller/driver.hpp"
 
 namespace tiller::test {

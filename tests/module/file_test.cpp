@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <random>
 
-#include "module/envelope.hpp"
+#include "module/format/envelope.hpp"
+#include "module/image/select.hpp"
 #include "module/samples.hpp"
-#include "module/select.hpp"
 #include "support/caps.h"
 #include "support/paths.hpp"
 

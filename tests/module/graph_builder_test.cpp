@@ -1,7 +1,7 @@
 #include "tiller/graph_builder.hpp"
 #include "support/caps.h"
 
-#include "module/graph_rules.hpp"
+#include "module/graph/graph_rules.hpp"
 #include "module/samples.hpp"
 
 namespace tiller::test {

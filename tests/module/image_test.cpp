@@ -1,5 +1,5 @@
 // Modules from what nvcc makes.
-#include "module/image.hpp"
+#include "module/image/image.hpp"
 
 #include <random>
 
@@ -194,7 +194,7 @@ TEST(PlainName, IsWhatTheSourceCalledIt) {
       {"_Z99999999999999999999999x", "_Z99999999999999999999999x"},
       {"_Z1kILi4", "k"},
   };
-  for (const auto& [symbol, name] : cases) EXPECT_EQ(must(detail::plain_name(symbol)).view(), name);
+  for (const auto& [symbol, name] : cases) EXPECT_EQ(must(detail::demangled_name(symbol)).view(), name);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "module/envelope.hpp"
+#include "module/format/envelope.hpp"
 #include "support/paths.hpp"
 #include "tiller/allocator.hpp"
 

@@ -1,7 +1,7 @@
 // Targets, how types print, and which image a device gets.
-#include "module/select.hpp"
+#include "module/image/select.hpp"
 
-#include "module/image.hpp"
+#include "module/image/image.hpp"
 #include "module/samples.hpp"
 
 namespace tiller::test {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "emulator/engine/bits.hpp"
-#include "emulator/engine/terms.hpp"
+#include "emulator/engine/operand_reader.hpp"
 #include "emulator/engine/text.hpp"
 
 namespace tiller::emulator {
@@ -27,9 +27,9 @@ int leading_number(std::string_view text) {
   return number;
 }
 
-class Parser : TermReader {
+class Parser : OperandReader {
  public:
-  Parser(std::string_view text, Module& module) : TermReader(text), module_(module) {}
+  Parser(std::string_view text, Module& module) : OperandReader(text), module_(module) {}
 
   std::optional<PtxError> parse_module() {
     header();

@@ -1,0 +1,52 @@
+// What a Graph holds.
+#pragma once
+
+#include "gpu/launch/shape.hpp"
+#include "gpu/stream/stream_state.hpp"
+
+namespace tiller::detail {
+
+struct GraphState : DeviceResource {
+  static constexpr const char* kPublicName = "Graph";
+
+  // One of a module's steps, which is a node for each time that it repeats.
+  struct Step {
+    Ref<KernelState> kernel;
+    Label label{};
+    size_t first_byte = 0;  // Its parameters' place in `wanted` and `applied`.
+    size_t bytes = 0;
+    size_t first_node = 0;  // Its nodes' place in `nodes`.
+    uint32_t times = 1;
+    Geometry wanted;
+    Geometry applied;
+    bool stale = false;  // An update failed part of the way through its nodes.
+  };
+
+  using DeviceResource::DeviceResource;
+
+  // Destroys the driver's objects. The context must be current.
+  Result<void> destroy_native();
+  Result<void> dispose(Site site);
+
+  CUgraphExec executable = nullptr;
+  Label label{};
+
+  // From a capture.
+  Ref<LaneLease> lease;  // If any of its kernels has checks.
+  Vector<Ref<Object>> kept;
+
+  // From a module. All of it is sized once, so that a launch allocates nothing.
+  const GraphInfo* info = nullptr;  // Kept alive by the kernels.
+  CUgraph definition = nullptr;     // Updates name their nodes by this.
+  Vector<Step> steps;
+  Vector<CUgraphNode> nodes;
+  Vector<const Argument*> given;  // For each of the graph's arguments, during a launch.
+  Vector<std::byte> wanted;       // Every parameter's bytes, for this launch.
+  Vector<std::byte> applied;      // And as the driver last had them.
+};
+
+// Checks all the arguments of a module's graph, and then brings the driver's graph up to date with them.
+[[nodiscard]] Result<void> prepare(GraphState& graph, StreamState& stream, std::span<const NamedArgument> arguments,
+                                   Site site);
+
+}  // namespace tiller::detail

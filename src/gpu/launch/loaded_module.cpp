@@ -1,0 +1,96 @@
+// Putting a Module on a device, and finding what is in it.
+
+#include "core/text.hpp"
+#include "gpu/launch/kernel_state.hpp"
+#include "gpu/memory/allocation.hpp"
+#include "module/image/select.hpp"
+
+namespace tiller {
+
+using namespace detail;
+
+namespace {
+
+Result<void> load_image(LoadedState& loaded, const ImageInfo& image) {
+  char log[4096] = "";
+  CUjit_option names[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void* values[] = {log, reinterpret_cast<void*>(sizeof log - 1)};
+  CUmodule native = nullptr;
+  Result<void> result = loaded.device->driver.cuModuleLoadDataEx(&native, image.bytes.data(), 2, names, values);
+  if (result) {
+    loaded.native = native;
+    loaded.image = &image;
+    return result;
+  }
+  constexpr const char* kKinds[] = {"cubin", "PTX", "fatbin"};
+  const Error error = result.error().with(during("loading the {} for {} on {}", kKinds[static_cast<int>(image.kind)],
+                                                 image.target, loaded.device->properties.name));
+  const std::string_view text = trim(log);
+  return fail(text.empty() ? error : error.with(note("the JIT's log says: {}", text)).with(raw_log(text)));
+}
+
+Result<LoadedModule> load(DeviceState& device, const Module& module) {
+  if (!module) return fail(empty_handle("Module"));
+  TILLER_TRY_ASSIGN(const auto images, usable_images(module, device.target));
+  TILLER_TRY_ASSIGN(auto loaded, make_on<LoadedState>(device, module));
+  Result<void> result;
+  for (const ImageInfo* image : images) {
+    device.skip_driver_log();
+    result = load_image(*loaded, *image);
+    // A cubin can fit by its numbers and still be refused: a desktop one on a Jetson, say.
+    if (result || !result.error().is(Code::kIncompatibleModule)) break;
+  }
+  TILLER_TRY(result);
+  return Access::wrap<LoadedModule>(std::move(loaded));
+}
+
+}  // namespace
+
+Result<void> LoadedState::dispose(Site site) {
+  if (native == nullptr) return {};
+  return device->after_backlog(site, [&] { return device->driver.cuModuleUnload(native); });
+}
+
+Result<LoadedModule> Device::load(const Module& module, Site site) const {
+  return with_state<DeviceState>(*this, site, [&](DeviceState& self) {
+    return self.run_relaxed(site, [&] { return tiller::load(self, module); });
+  });
+}
+
+Result<Kernel> LoadedModule::kernel(std::string_view name, Site site) const {
+  return on_device<LoadedState>(*this, site, [&](LoadedState& self) -> Result<Kernel> {
+    TILLER_TRY_ASSIGN(const Signature* signature, self.module.kernel(name));
+    return KernelState::find(self, *signature).map(Access::wrap<Kernel, KernelState>);
+  });
+}
+
+Result<AnyBuffer> LoadedModule::global(std::string_view name, ElementType type, Site site) const {
+  return on_device<LoadedState>(*this, site, [&](LoadedState& self) -> Result<AnyBuffer> {
+    TILLER_TRY_ASSIGN(const GlobalInfo* info, self.module.global(name));
+    TILLER_TRY(bytes_for(type, 0));
+    DeviceState& device = *self.device;
+    CUdeviceptr address = 0;
+    size_t size = 0;
+    TILLER_TRY(
+        device
+            .relaxed([&] { return device.driver.cuModuleGetGlobal(&address, &size, self.native, info->symbol.data()); })
+            .map_error(during("finding the global {}", info->name)));
+    TILLER_ENSURE(size % type.size() == 0, Code::kInvalidArgument,
+                  "the global {} has {}, which is not a whole number of {}", info->name, Count{size, "byte"}, type);
+    TILLER_ENSURE(address % alignment_of(type) == 0, Code::kInvalidArgument, "the global {} is not aligned for {}",
+                  info->name, type);
+    TILLER_TRY_ASSIGN(auto allocation, make_on<Allocation>(device, Memory::kDevice));
+    allocation->keeper = Ref<Object>::share(&self);
+    return make_buffer(std::move(allocation), reinterpret_cast<void*>(address), size / type.size(), type);
+  });
+}
+
+Module LoadedModule::module() const { return *this ? Access::peek<LoadedState>(*this)->module : Module(); }
+
+ImageInfo LoadedModule::image() const { return *this ? *Access::peek<LoadedState>(*this)->image : ImageInfo(); }
+
+NativeModule LoadedModule::native() const { return *this ? Access::peek<LoadedState>(*this)->native : nullptr; }
+
+Result<void> LoadedModule::close(Site site) { return close_handle<LoadedState>(*this, site); }
+
+}  // namespace tiller

@@ -1,0 +1,88 @@
+#include "gpu/memory/allocation.hpp"
+
+namespace tiller {
+
+using namespace detail;
+
+namespace {
+
+Result<void> aligned(const void* address, ElementType type, size_t alignment) {
+  TILLER_ENSURE(device_address(address) % alignment == 0, Code::kInvalidArgument,
+                "the buffer starts at {}, and {} must be aligned to {} bytes", address, type, alignment);
+  return {};
+}
+
+}  // namespace
+
+AnyBuffer detail::make_buffer(Ref<Allocation> allocation, const void* address, size_t count, ElementType type) {
+  // Kernels do not take pinned memory, and pool memory must be told of each stream that uses it.
+  const uint16_t tag = allocation->memory != Memory::kPinned && !allocation->pooled ? allocation->device->tag : 0;
+  return BufferAccess::make(Access::wrap<Handle>(std::move(allocation)), tag, address, count, type);
+}
+
+AnyBuffer& AnyBuffer::operator=(AnyBuffer&& other) noexcept {
+  address_ = std::exchange(other.address_, nullptr);
+  size_ = std::exchange(other.size_, 0);
+  type_ = other.type_;
+  writable_ = other.writable_;
+  device_tag_ = std::exchange(other.device_tag_, 0);
+  Handle::operator=(std::move(other));
+  return *this;
+}
+
+Memory AnyBuffer::memory() const { return *this ? Access::peek<Allocation>(*this)->memory : Memory::kDevice; }
+
+int AnyBuffer::device_ordinal() const { return *this ? Access::peek<Allocation>(*this)->device->ordinal : -1; }
+
+Result<std::span<std::byte>> AnyBuffer::host_bytes(Site site) const {
+  return with_state<Allocation>(*this, site, [&](Allocation& allocation) -> Result<std::span<std::byte>> {
+    TILLER_ENSURE(allocation.memory != Memory::kDevice, Code::kInvalidArgument,
+                  "the host cannot reach device memory; download it, or allocate it as pinned, mapped or managed");
+    return std::span(static_cast<std::byte*>(address_), size_bytes());
+  });
+}
+
+Result<AnyBuffer> AnyBuffer::slice(size_t begin, size_t end, Site site) const {
+  return with_state<Allocation>(*this, site, [&](Allocation&) -> Result<AnyBuffer> {
+    TILLER_ENSURE(begin <= end && end <= size_, Code::kArgumentOutOfRange,
+                  "the slice [{}, {}) does not lie within a buffer of {}", begin, end, Count{size_, "element"});
+    AnyBuffer part = *this;
+    part.address_ = static_cast<std::byte*>(address_) + begin * type_.size();
+    part.size_ = end - begin;
+    return part;
+  });
+}
+
+AnyBuffer AnyBuffer::read_only() const {
+  AnyBuffer same = *this;
+  same.writable_ = false;
+  return same;
+}
+
+Result<AnyBuffer> AnyBuffer::reinterpret(ElementType type, Site site) const {
+  return with_state<Allocation>(*this, site, [&](Allocation&) -> Result<AnyBuffer> {
+    TILLER_TRY(bytes_for(type, 0));
+    TILLER_ENSURE(size_bytes() % type.size() == 0, Code::kInvalidArgument,
+                  "a buffer of {} bytes is not a whole number of {}", size_bytes(), type);
+    TILLER_TRY(aligned(address_, type, alignment_of(type)));
+    AnyBuffer other = *this;
+    other.type_ = type;
+    other.size_ = size_bytes() / type.size();
+    return other;
+  });
+}
+
+Result<void> AnyBuffer::expect(ElementType type, size_t alignment, bool writable, Site site) const {
+  return with_state<Allocation>(*this, site, [&](Allocation&) -> Result<void> {
+    TILLER_ENSURE(type == type_, Code::kInvalidArgument, "the buffer holds {}, not {}", type_, type);
+    TILLER_ENSURE(writable_ || !writable, Code::kInvalidArgument, "the buffer is read-only; ask for a const type");
+    return aligned(address_, type, alignment);
+  });
+}
+
+Result<void> AnyBuffer::close(Site site) {
+  AnyBuffer last = std::move(*this);
+  return close_handle<Allocation>(last, site);
+}
+
+}  // namespace tiller

@@ -1,0 +1,80 @@
+// Borrowing other libraries' memory and streams.
+
+#include "gpu/stream/stream_state.hpp"
+
+namespace tiller {
+
+using namespace detail;
+
+namespace {
+
+// What kind of memory holds the range, if this device can use it.
+Result<Memory> identify(const DeviceState& device, const void* pointer, size_t bytes) {
+  unsigned type = 0;
+  unsigned managed = 0;
+  int ordinal = 0;
+  CUdeviceptr on_device = 0;
+  void* on_host = nullptr;
+  CUdeviceptr start = 0;
+  size_t size = 0;
+  CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,    CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                 CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                                 CU_POINTER_ATTRIBUTE_HOST_POINTER,   CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                 CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void* values[] = {&type, &managed, &ordinal, &on_device, &on_host, &start, &size};
+  TILLER_TRY(device.driver.cuPointerGetAttributes(std::size(names), names, values, device_address(pointer)));
+
+  TILLER_ENSURE(type != 0, Code::kInvalidInterop,
+                "{} is not memory that CUDA knows: it is ordinary host memory, which must be uploaded, or it was freed",
+                pointer);
+  const size_t left = start + size - device_address(pointer);
+  TILLER_ENSURE(bytes <= left, Code::kInvalidInterop, "{} are wanted at {}, but its allocation ends after {}",
+                Count{bytes, "byte"}, pointer, left);
+  if (managed != 0) return Memory::kManaged;
+  if (type == CU_MEMORYTYPE_HOST) {
+    // Registered memory may have one address for the host and another for kernels, and neither can use the other's.
+    if (on_device != device_address(pointer)) return Memory::kPinned;
+    return on_host == pointer ? Memory::kMapped : Memory::kDevice;
+  }
+  TILLER_ENSURE(ordinal == device.ordinal, Code::kInvalidInterop, "{} is memory of device {}, not of device {}",
+                pointer, ordinal, device.ordinal);
+  return Memory::kDevice;
+}
+
+Result<AnyBuffer> wrap(DeviceState& device, ElementType type, const void* pointer, size_t count, Release release) {
+  TILLER_TRY_ASSIGN(const size_t bytes, bytes_for(type, count));
+  TILLER_ENSURE(pointer != nullptr || count == 0, Code::kArgumentNull, "the pointer to wrap is null");
+  TILLER_ENSURE(device_address(pointer) % alignment_of(type) == 0, Code::kInvalidInterop,
+                "{} is not aligned to {} bytes, as {} must be", pointer, alignment_of(type), type);
+  TILLER_TRY_ASSIGN(const Memory memory, count > 0 ? identify(device, pointer, bytes) : Memory::kDevice);
+  TILLER_TRY_ASSIGN(auto allocation, make_on<Allocation>(device, memory));
+  allocation->set_release(release);
+  return make_buffer(std::move(allocation), pointer, count, type);
+}
+
+Result<Stream> wrap_stream(DeviceState& device, CUstream native) {
+  CUcontext context = nullptr;
+  TILLER_TRY(device.driver.cuStreamGetCtx(native, &context).map_error([](const Error& error) {
+    return error.is(Code::kInvalidArgument) ? reclassified(error, Code::kInvalidInterop) : error;
+  }));
+  TILLER_ENSURE(context == device.context, Code::kInvalidInterop,
+                "the stream belongs to another device, or to a context that is not device {}'s primary one",
+                device.ordinal);
+  return make_stream(device, native, {});
+}
+
+}  // namespace
+
+Result<AnyBuffer> Device::wrap(ElementType type, const void* pointer, size_t count, Release release, Site site) const {
+  return with_state<DeviceState>(*this, site, [&](DeviceState& self) {
+    return self.run(site, [&] { return tiller::wrap(self, type, pointer, count, release); });
+  });
+}
+
+Result<Stream> Device::wrap_stream(NativeStream stream, Site site) const {
+  return with_state<DeviceState>(*this, site, [&](DeviceState& self) {
+    return self.run(site, [&] { return tiller::wrap_stream(self, stream); });
+  });
+}
+
+}  // namespace tiller

@@ -1,0 +1,129 @@
+#include <cstring>
+
+#include "core/writer.hpp"
+#include "module/format/codec.hpp"
+#include "module/format/envelope.hpp"
+#include "module/format/flat_writer.hpp"
+#include "module/format/schema.hpp"
+
+namespace tiller::detail {
+namespace {
+
+using Link = FlatWriter::Link;
+
+schema::Parameter stored_parameter(const Parameter& parameter) {
+  return {static_cast<uint8_t>(parameter.kind),
+          parameter.rank,
+          parameter.writable,
+          static_cast<uint8_t>(parameter.element.code),
+          parameter.element.lanes,
+          parameter.element.bits,
+          parameter.size,
+          parameter.alignment,
+          parameter.element_alignment};
+}
+
+schema::Dim3 stored_dim3(const Dim3& size) { return {size.x, size.y, size.z}; }
+
+void write_image(FlatWriter& out, Link from, const ImageInfo& image) {
+  using Table = schema::Image;
+  Link bytes{};
+  out.table(from, {{Table::VT_KIND, image.kind},
+                   {Table::VT_SM, image.target.sm},
+                   {Table::VT_SUFFIX, image.target.suffix},
+                   {Table::VT_DRIVER_VERSION, image.target.driver_version},
+                   {Table::VT_BYTES, &bytes}});
+  const bool needs_nul = image.kind == ImageKind::kPtx && !as_text(image.bytes).ends_with('\0');
+  out.bytes(bytes, image.bytes, needs_nul ? 1 : 0, kModuleAlignment);
+}
+
+void write_kernel(FlatWriter& out, Link from, const Signature& kernel) {
+  using Table = schema::Kernel;
+  Link name{}, symbol{}, parameters{};
+  out.table(from, {{Table::VT_NAME, &name}, {Table::VT_SYMBOL, &symbol}, {Table::VT_PARAMETERS, &parameters}});
+  out.string(name, kernel.name);
+  out.string(symbol, kernel.symbol);
+  out.values(parameters, kernel.parameters, stored_parameter);
+}
+
+void write_global(FlatWriter& out, Link from, const GlobalInfo& global) {
+  using Table = schema::Global;
+  Link name{}, symbol{};
+  out.table(from, {{Table::VT_NAME, &name}, {Table::VT_SYMBOL, &symbol}, {Table::VT_SIZE, global.size}});
+  out.string(name, global.name);
+  out.string(symbol, global.symbol);
+}
+
+void write_argument(FlatWriter& out, Link from, const GraphArgumentInfo& argument) {
+  using Table = schema::Argument;
+  Link name{};
+  out.table(from, {{Table::VT_NAME, &name}, {Table::VT_TYPE, stored_parameter(argument.type)}});
+  out.string(name, argument.name);
+}
+
+void write_step(FlatWriter& out, Link from, const GraphStepInfo& step) {
+  using Table = schema::Step;
+  Link arguments{}, cover{};
+  out.table(from, {{Table::VT_KERNEL, step.kernel},
+                   {Table::VT_ARGUMENTS, &arguments},
+                   {Table::VT_COVER, &cover},
+                   {Table::VT_GRID, stored_dim3(step.shape.grid)},
+                   {Table::VT_BLOCK, stored_dim3(step.shape.block)},
+                   {Table::VT_CLUSTER, stored_dim3(step.shape.cluster)},
+                   {Table::VT_SHARED_BYTES, step.shape.shared_bytes},
+                   {Table::VT_UNIT, step.shape.unit},
+                   {Table::VT_COOPERATIVE, step.shape.cooperative}});
+  out.values(arguments, step.arguments, [](uint32_t index) { return index; });
+  out.values(cover, step.cover, [](GraphExtentInfo extent) { return schema::Extent(extent.argument, extent.axis); });
+}
+
+void write_graph(FlatWriter& out, Link from, const GraphInfo& graph) {
+  using Table = schema::Graph;
+  Link name{}, arguments{}, steps{}, repeats{};
+  out.table(from, {{Table::VT_NAME, &name},
+                   {Table::VT_ARGUMENTS, &arguments},
+                   {Table::VT_STEPS, &steps},
+                   {Table::VT_REPEATS, &repeats}});
+  out.string(name, graph.name);
+  out.tables(arguments, graph.arguments, write_argument);
+  out.tables(steps, graph.steps, write_step);
+  out.values(repeats, graph.repeats,
+             [](GraphRepeatInfo repeat) { return schema::Repeat(repeat.first, repeat.count, repeat.times); });
+}
+
+// Returns the file's size. With no buffer it writes nothing.
+size_t write_module(char* buffer, const ModuleContents& contents) {
+  using Table = schema::Module;
+  FlatWriter out(buffer, sizeof(Envelope));
+  Link images{}, kernels{}, globals{}, graphs{}, log{};
+  out.table({offsetof(Envelope, root)}, {{Table::VT_IMAGES, &images},
+                                         {Table::VT_KERNELS, &kernels},
+                                         {Table::VT_GLOBALS, &globals},
+                                         {Table::VT_GRAPHS, &graphs},
+                                         {Table::VT_LOG, &log},
+                                         {Table::VT_KEY_LOW, contents.key.low},
+                                         {Table::VT_KEY_HIGH, contents.key.high}});
+  out.tables(kernels, contents.kernels, write_kernel);
+  out.tables(globals, contents.globals, write_global);
+  out.tables(graphs, contents.graphs, write_graph);
+  out.tables(images, contents.images, write_image);
+  out.string(log, contents.log);
+  return out.size();
+}
+
+}  // namespace
+
+Result<String> encode(const ModuleContents& contents) {
+  const size_t size = write_module(nullptr, contents);
+  TILLER_ENSURE(size <= kMaxModuleBytes, Code::kArgumentOutOfRange,
+                "the module would take {} bytes, and the most is {}", size, kMaxModuleBytes);
+  String file;
+  TILLER_TRY(file.resize(size));
+  const Envelope envelope;
+  std::memcpy(file.data(), &envelope, sizeof envelope);
+  write_module(file.data(), contents);
+  seal(std::as_writable_bytes(std::span(file.data(), size)));
+  return file;
+}
+
+}  // namespace tiller::detail
