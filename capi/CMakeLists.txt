@@ -11,7 +11,6 @@ add_library(tiller_c_objects OBJECT
   src/last_error.cpp
   src/launch.cpp
   src/module.cpp
-  src/plain_launch.cpp
   src/runtime.cpp
   src/stream.cpp
   src/structs.cpp
@@ -20,7 +19,7 @@ tiller_embeddable_library(tiller_c_objects)
 target_include_directories(tiller_c_objects PRIVATE include)
 target_link_libraries(tiller_c_objects PRIVATE tiller::testing)
 target_compile_options(tiller_c_objects PRIVATE -Wno-missing-field-initializers)
-tiller_hot_sources(tiller_c_objects src/plain_launch.cpp)
+tiller_hot_sources(tiller_c_objects src/launch.cpp)
 
 add_library(tiller_c SHARED $<TARGET_OBJECTS:tiller_c_objects>)
 add_library(tiller_c_static STATIC $<TARGET_OBJECTS:tiller_c_objects>)

@@ -39,6 +39,22 @@ struct WithCode {
   }
 };
 
+// The cheapest bare code: every call passes the same output pointer down.
+struct WithOnePointer {
+  template <int kLevel>
+  SEPARATE static CUresult pass(CUresult status, int* value) {
+    if constexpr (kLevel > 1) status = pass<kLevel - 1>(status, value);
+    if (status != CUDA_SUCCESS) return status;
+    *value = kLevel > 1 ? *value + 1 : 1;
+    return CUDA_SUCCESS;
+  }
+
+  static int run(CUresult status) {
+    int value = 0;
+    return pass<kDepth>(status, &value) == CUDA_SUCCESS ? value : -1;
+  }
+};
+
 struct WithResult {
   template <int kLevel>
   SEPARATE static Result<int> pass(CUresult status) {
@@ -126,6 +142,8 @@ void failure(benchmark::State& state) {
 }
 
 BENCHMARK(success<WithCode>)->Name("success/code");
+BENCHMARK(success<WithOnePointer>)->Name("success/pointer");
+BENCHMARK(failure<WithOnePointer>)->Name("failure/pointer");
 BENCHMARK(failure<WithCode>)->Name("failure/code");
 BENCHMARK(failure<WithException>)->Name("failure/exception");
 #ifdef TILLER_HAS_ABSEIL

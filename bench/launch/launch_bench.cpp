@@ -10,29 +10,26 @@
 namespace tiller::bench {
 namespace {
 
-void launch(benchmark::State& state, const char* way) {
+void launch(benchmark::State& state, const char* language) {
   constexpr int kLaunches = 2000;
-  const Launcher ours = make_launcher(way);
-  const Launcher raw = make_launcher("raw");
+  const Launcher ours = make_launcher(language, "cover");
+  const Launcher raw = make_launcher("raw", "cover");
   const auto timed = [](const Launcher& launcher) { return seconds_for([&] { launcher(kLaunches); }); };
   side_by_side(
       state, kLaunches, [&] { return timed(ours); }, [&] { return timed(raw); });
 }
 BENCHMARK_CAPTURE(launch, cpp, "cpp");
 BENCHMARK_CAPTURE(launch, c, "c");
-BENCHMARK_CAPTURE(launch, cover, "cover");
-BENCHMARK_CAPTURE(launch, convert, "convert");
-BENCHMARK_CAPTURE(launch, arrays, "arrays");
 
 // The time for each launch when two threads share the work, beside one thread alone. Perfect scaling is a ratio of 0.5.
-void two_threads(benchmark::State& state, const char* way) {
+void two_threads(benchmark::State& state, const char* language) {
   if (std::thread::hardware_concurrency() < 2) return state.SkipWithError("needs two cores");
   constexpr int kLaunches = 1'000'000;
-  const Launcher mine = make_launcher(way);
+  const Launcher mine = make_launcher(language, "cover");
   std::barrier together(2);
   std::atomic<bool> done = false;
   std::thread other([&] {
-    const Launcher its = make_launcher(way);
+    const Launcher its = make_launcher(language, "cover");
     together.arrive_and_wait();
     for (together.arrive_and_wait(); !done; together.arrive_and_wait()) {
       its(kLaunches / 2);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -19,7 +20,14 @@ constexpr const char* kSource = R"(
 #include <tiller/device.cuh>
 __global__ void axpy(float a, const float* x, float* y, int n) {}
 __global__ void arrays(tiller::Checks checks, float a, tiller::Array<const float, 1> x, tiller::Array<float, 1> y, int n) {}
+__global__ void matrix(float a, tiller::Array<const float, 2> x, float* y, int n) {}
+struct Options { double values[3]; };
+__global__ void with_struct(Options a, const float* x, float* y, int n) {}
 )";
+
+struct Options {
+  double values[3];
+};
 
 constexpr int kCount = 1024;
 
@@ -33,8 +41,6 @@ struct CppObjects {
   Device device = must(runtime.device(0));
   Module module = must(compile(runtime, {.source = kSource, .targets = {device.target()}}));
   LoadedModule loaded = must(device.load(module));
-  Kernel axpy = must(loaded.kernel("axpy"));
-  Kernel arrays = must(loaded.kernel("arrays"));
   Buffer<float> x = must(device.allocate<float>(kCount));
   Buffer<float> y = must(device.allocate<float>(kCount));
 };
@@ -61,7 +67,6 @@ struct CObjects {
     must_c(ti_runtime_get_device(runtime, 0, &device));
     must_c(ti_module_from_bytes(cpp().module.bytes().data(), cpp().module.bytes().size(), &module));
     must_c(ti_device_load(device, module, &loaded));
-    must_c(ti_loaded_module_get_kernel(loaded, "axpy", &axpy));
     must_c(ti_device_allocate(device, TI_TYPE_F32, kCount, TI_MEMORY_DEVICE, &x));
     must_c(ti_device_allocate(device, TI_TYPE_F32, kCount, TI_MEMORY_DEVICE, &y));
   }
@@ -70,7 +75,6 @@ struct CObjects {
   TiDevice device;
   TiModule module;
   TiLoadedModule loaded;
-  TiKernel axpy;
   TiBuffer x;
   TiBuffer y;
 };
@@ -80,60 +84,103 @@ const CObjects& c() {
   return objects;
 }
 
-// `launch(int n)` is a whole call site with a constant shape: it lists its arguments anew each time, launches, and
-// checks the result.
+void* in_null_driver(const char* function) { return dlsym(dlopen(null_driver(), RTLD_NOW), function); }
+
+// `launch(int n)` is a whole call site: it lists its arguments anew each time, launches, and checks the result.
 template <class Launch>
 Launcher repeating(const Launch& launch) {
-  return [launch, guard = std::make_shared<DeviceGuard>(must(cpp().device.make_current()))](int count) {
+  return [launch](int count) {
     for (int i = 0; i < count; ++i) launch(i % kCount + 1);
   };
 }
 
-}  // namespace
+const char* kernel_for(std::string_view form) {
+  return form == "arrays" ? "arrays" : form == "view" ? "matrix" : form == "struct" ? "with_struct" : "axpy";
+}
 
-Launcher make_launcher(std::string_view way) {
-  const CppObjects& shared = cpp();
-  const Stream stream = must(shared.device.create_stream());
-  if (way == "raw") {
-    const auto raw =
-        reinterpret_cast<decltype(&cuLaunchKernel)>(dlsym(dlopen(null_driver(), RTLD_NOW), "cuLaunchKernel"));
-    return repeating([raw, stream, function = shared.axpy.native(), native = stream.native(), from = shared.x.native(),
-                      to = shared.y.native()](int n) {
-      float a = 2;
-      float* x = from;
-      float* y = to;
-      void* arguments[] = {&a, &x, &y, &n};
-      if (raw(function, 4, 1, 1, 256, 1, 1, 0, native, arguments, nullptr) != CUDA_SUCCESS) std::abort();
-    });
-  }
-  if (way == "cpp") {
-    return repeating([&shared, stream](int n) {
-      must(stream.launch(shared.axpy, {.grid = 4, .block = 256}, 2.0f, shared.x, shared.y, n));
-    });
-  }
-  if (way == "cover") {
-    return repeating(
-        [&shared, stream](int n) { must(stream.launch(shared.axpy, cover(n), 2.0f, shared.x, shared.y, n)); });
-  }
-  if (way == "convert") {
-    return repeating(
-        [&shared, stream](size_t n) { must(stream.launch(shared.axpy, cover(n), 2.0f, shared.x, shared.y, n)); });
-  }
-  if (way == "arrays") {
-    return repeating(
-        [&shared, stream](int n) { must(stream.launch(shared.arrays, cover(n), 2.0f, shared.x, shared.y, n)); });
-  }
-  if (way != "c") return {};
-  TiStream c_stream = nullptr;
-  must_c(ti_stream_create(c().device, nullptr, &c_stream));
-  return repeating([&objects = c(), c_stream](int n) {
-    static const TiLaunchShape shape = {sizeof shape, TI_GRID_UNIT_BLOCKS, {4}, {256}, 0, {}, 0};
-    const TiArgument arguments[] = {ti_argument_f32(2.0f), ti_argument_buffer(objects.x), ti_argument_buffer(objects.y),
-                                    ti_argument_i32(n)};
-    const TiError status = ti_kernel_launch(objects.axpy, c_stream, &shape, arguments, 4);
-    if (status != TI_ERROR_SUCCESS) must_c(status);
+Launcher raw_launcher() {
+  const Stream stream = must(cpp().device.create_stream());
+  return repeating([raw = reinterpret_cast<decltype(&cuLaunchKernel)>(in_null_driver("cuLaunchKernel")), stream,
+                    function = must(cpp().loaded.kernel("axpy")).native(), native = stream.native(),
+                    from = cpp().x.native(), to = cpp().y.native()](int n) {
+    float a = 2;
+    float* x = from;
+    float* y = to;
+    void* arguments[] = {&a, &x, &y, &n};
+    if (raw(function, 4, 1, 1, 256, 1, 1, 0, native, arguments, nullptr) != CUDA_SUCCESS) std::abort();
   });
 }
+
+Launcher cpp_launcher(std::string_view form) {
+  const Stream stream = must(cpp().device.create_stream());
+  const Kernel kernel = must(cpp().loaded.kernel(kernel_for(form)));
+  const Buffer<float> x = form == "pool" ? must(stream.allocate<float>(kCount)) : cpp().x;
+  const Buffer<float> y = form == "pool" ? must(stream.allocate<float>(kCount)) : cpp().y;
+  const View view = must(x.view({32, 32}));
+  const Options options = {};
+  if (form == "fixed")
+    return repeating([=](int n) { must(stream.launch(kernel, {.grid = 4, .block = 256}, 2.0f, x, y, n)); });
+  if (form == "convert") return repeating([=](size_t n) { must(stream.launch(kernel, cover(n), 2.0f, x, y, n)); });
+  if (form == "view") return repeating([=](int n) { must(stream.launch(kernel, cover(n), 2.0f, view, y, n)); });
+  if (form == "struct") return repeating([=](int n) { must(stream.launch(kernel, cover(n), options, x, y, n)); });
+  return repeating([=](int n) { must(stream.launch(kernel, cover(n), 2.0f, x, y, n)); });
+}
+
+// Its handles are never destroyed.
+Launcher c_launcher(std::string_view form) {
+  TiStream stream = nullptr;
+  TiKernel kernel = nullptr;
+  TiBuffer x = c().x;
+  TiBuffer y = c().y;
+  must_c(ti_stream_create(c().device, nullptr, &stream));
+  must_c(ti_loaded_module_get_kernel(c().loaded, kernel_for(form), &kernel));
+  if (form == "pool") {
+    for (TiBuffer* each : {&x, &y}) must_c(ti_stream_allocate(stream, TI_TYPE_F32, kCount, each));
+  }
+  const TiView view = {x, 0, 2, {32, 32}, {32, 1}};
+  const Options options = {};
+  const auto launch = [=](const TiLaunchShape& shape, TiArgument first, TiArgument second, TiArgument last)
+      __attribute__((always_inline)) {
+    const TiArgument arguments[] = {first, second, ti_argument_buffer(y), last};
+    const TiError status = ti_kernel_launch(kernel, stream, &shape, arguments, 4);
+    if (status != TI_ERROR_SUCCESS) must_c(status);
+  };
+  if (form == "fixed") {
+    static const TiLaunchShape shape = {sizeof shape, TI_GRID_UNIT_BLOCKS, {4}, {256}, 0, {}, 0};
+    return repeating([=](int n) { launch(shape, ti_argument_f32(2), ti_argument_buffer(x), ti_argument_i32(n)); });
+  }
+  if (form == "convert")
+    return repeating(
+        [=](int n) { launch(ti_shape_cover(n, 1, 1), ti_argument_f32(2), ti_argument_buffer(x), ti_argument_u64(n)); });
+  if (form == "view")
+    return repeating([=](int n) {
+      launch(ti_shape_cover(n, 1, 1), ti_argument_f32(2), ti_argument_view(&view), ti_argument_i32(n));
+    });
+  if (form == "struct")
+    return repeating([=](int n) {
+      launch(ti_shape_cover(n, 1, 1), ti_argument_struct(&options, sizeof options, 8), ti_argument_buffer(x),
+             ti_argument_i32(n));
+    });
+  return repeating(
+      [=](int n) { launch(ti_shape_cover(n, 1, 1), ti_argument_f32(2), ti_argument_buffer(x), ti_argument_i32(n)); });
+}
+
+}  // namespace
+
+Launcher make_launcher(std::string_view language, std::string_view form, bool current) {
+  constexpr std::string_view kForms[] = {"fixed", "cover", "convert", "arrays", "view", "struct", "pool"};
+  if (std::ranges::find(kForms, form) == std::end(kForms)) return {};
+  if (language == "raw") return raw_launcher();
+  if (language == "c") {
+    if (TiDeviceGuard guard = nullptr; current) must_c(ti_device_make_current(c().device, &guard));
+    return c_launcher(form);
+  }
+  if (language != "cpp") return {};
+  const auto guard = std::make_shared<DeviceGuard>(current ? must(cpp().device.make_current()) : DeviceGuard());
+  return [guard, launcher = cpp_launcher(form)](int count) { launcher(count); };
+}
+
+long driver_calls() { return reinterpret_cast<long (*)()>(in_null_driver("null_driver_calls"))(); }
 
 void add_live_handles(int count) {
   TiBuffer slice = nullptr;

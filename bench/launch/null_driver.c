@@ -1,40 +1,43 @@
 /* A driver on which a launch does nothing, so that only its caller is measured. It has just the functions that a launch
- * calls, and those that change their answers. dlsym finds the others in the emulator, which it links. */
+ * calls. dlsym finds the others in the emulator, which it links. */
 
 #define _GNU_SOURCE
 #include <cuda.h>
 #include <dlfcn.h>
+#include <stddef.h>
 
-static __thread __attribute__((tls_model("initial-exec"))) CUcontext current;
+#define PER_THREAD static __thread __attribute__((tls_model("initial-exec")))
+PER_THREAD CUcontext current;
+PER_THREAD long calls;
 
-/* Calls the emulator's function of that name. */
-#define SYMBOL_(name) #name
-#define EMULATED(name) (__extension__(__typeof__(&name)) dlsym(RTLD_NEXT, SYMBOL_(name)))
+long null_driver_calls(void) { return calls; }
+
+/* The emulator has one context, which stays current there from a thread's first push on. */
+static __attribute__((noinline)) CUresult push_in_emulator(CUcontext context) {
+  current = context;
+  return (__extension__(CUresult(*)(CUcontext)) dlsym(RTLD_NEXT, "cuCtxSetCurrent"))(context);
+}
 
 CUresult cuCtxPushCurrent(CUcontext context) {
-  const CUresult status = EMULATED(cuCtxPushCurrent)(context);
-  EMULATED(cuCtxGetCurrent)(&current);
-  return status;
+  ++calls;
+  return current == context ? CUDA_SUCCESS : push_in_emulator(context);
 }
 
 CUresult cuCtxPopCurrent(CUcontext* context) {
-  const CUresult status = EMULATED(cuCtxPopCurrent)(context);
-  EMULATED(cuCtxGetCurrent)(&current);
-  return status;
-}
-
-CUresult cuCtxGetCurrent(CUcontext* context) {
+  ++calls;
   *context = current;
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
-  *id = (unsigned long long)context;
+  ++calls;
+  *id = 1;
   return CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void** arguments,
                         void** extra) {
+  ++calls;
   return CUDA_SUCCESS;
 }

@@ -40,6 +40,15 @@ TiError create_view(const char* function, TiView* view, const Work& work) {
   });
 }
 
+template <class Tensor>
+TiError export_view(const char* function, const TiView* view, TiDlpackDevice device, Tensor** tensor,
+                    Result<Tensor*> (*to_tensor)(const View&, DlpackDevice, Site)) {
+  return get(function, tensor, [&](Call& call) -> Result<Tensor*> {
+    TILLER_TRY_ASSIGN(const View found, to_view(call, view));
+    return to_tensor(found, static_cast<DlpackDevice>(device), call.site);
+  });
+}
+
 Result<Dims> to_dims(const int64_t* extents, uint32_t rank) { return Dims(ITEMS(extents, rank).data(), rank); }
 
 }  // namespace
@@ -58,6 +67,8 @@ TiError ti_buffer_wrap(TiDevice device, TiType type, const void* pointer, uint64
 }
 
 TiError ti_buffer_destroy(TiBuffer buffer) { return destroy(__func__, buffer); }
+
+TiError ti_buffer_destroy_within(TiBuffer buffer, int64_t timeout_ns) { return destroy(__func__, buffer, &timeout_ns); }
 
 TiError ti_buffer_get_info(TiBuffer buffer, TiBufferInfo* info) {
   return fill_info(__func__, info, [&](Call& call) -> Result<TiBufferInfo> {
@@ -146,9 +157,20 @@ TiError ti_view_from_dlpack(TiDevice device, DLManagedTensor* tensor, TiView* vi
                      [&](Call& call) -> Result<View> { return from_dlpack(USE(device), REQUIRE(tensor), call.site); });
 }
 
-TiError ti_view_to_dlpack(const TiView* view, DLManagedTensor** tensor) {
-  return get(__func__, tensor, [&](Call& call) -> Result<DLManagedTensor*> {
-    TILLER_TRY_ASSIGN(const View found, to_view(call, view));
-    return to_dlpack(found, call.site);
+TiError ti_view_from_dlpack_versioned(TiDevice device, DLManagedTensorVersioned* tensor, TiView* view) {
+  return create_view(__func__, view, [&](Call& call) -> Result<View> {
+    return from_dlpack_versioned(USE(device), REQUIRE(tensor), call.site);
   });
+}
+
+TiError ti_view_to_dlpack(const TiView* view, DLManagedTensor** tensor) {
+  return export_view(__func__, view, TI_DLPACK_DEVICE_EXACT, tensor, to_dlpack_as);
+}
+
+TiError ti_view_to_dlpack_as(const TiView* view, TiDlpackDevice device, DLManagedTensor** tensor) {
+  return export_view(__func__, view, device, tensor, to_dlpack_as);
+}
+
+TiError ti_view_to_dlpack_versioned(const TiView* view, TiDlpackDevice device, DLManagedTensorVersioned** tensor) {
+  return export_view(__func__, view, device, tensor, to_dlpack_versioned);
 }

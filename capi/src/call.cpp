@@ -1,23 +1,32 @@
 #include "call.hpp"
 
+#include <chrono>
+
 namespace tiller::capi {
 namespace {
+
+Deadline after(int64_t timeout_ns) {
+  return timeout_ns == TI_FOREVER ? Deadline() : Deadline(std::chrono::nanoseconds(timeout_ns));
+}
+
+}  // namespace
 
 Error too_many_calls() {
   return make_error(Code::kArgumentOutOfRange, "the calls under way have passed the limit of {} at once",
                     PinRecord::kMaxRecords);
 }
 
-}  // namespace
+Deadline Call::deadline(int64_t timeout_ns) {
+  never_blocks = timeout_ns != TI_FOREVER;
+  return after(timeout_ns);
+}
 
-Slot* Call::pin(uint64_t handle, Kind kind) {
-  if (place_ == record_->first_place() + PinRecord::kCapacity) {
-    PinRecord* another = PinRecord::claim(record_);
-    if (another == nullptr) return nullptr;
-    record_ = another;
-    place_ = another->first_place();
-  }
-  return PinRecord::pin(place_, handle, kind);
+bool Call::take_another_record() {
+  PinRecord* another = PinRecord::claim(record_);
+  if (another == nullptr) return false;
+  record_ = another;
+  cursor_ = another->first_pin();
+  return true;
 }
 
 Error Refusal::error() const {
@@ -36,17 +45,12 @@ TiError store_error(const char* function, Error& error) {
   return store_failure({std::move(error)});
 }
 
-TiError run(const char* function, WorkRef<void> work) {
-  PinRecord* record = PinRecord::claim(nullptr);
-  if (record == nullptr) return flatten(function, fail(too_many_calls()));
-  Call call(function, *record);
-  Result<void> result = work(call);
-  call.record_->give_up();  // First, since a handler that this runs may store errors of its own.
-  return flatten(function, std::move(result));
-}
+TiError run(const char* function, WorkRef<void> work) { return run_inline(function, work); }
 
-TiError destroy_erased(const char* function, uint64_t handle, Kind kind) {
-  return flatten(function, destroy_handle(handle, kind, "handle", {function, 0}));
+TiError destroy_erased(const char* function, uint64_t handle, Kind kind, const int64_t* timeout_ns) {
+  const Closing closing = {
+      {function, 0}, timeout_ns != nullptr, timeout_ns != nullptr ? after(*timeout_ns) : Deadline()};
+  return flatten(function, destroy_handle(handle, kind, "handle", closing));
 }
 
 }  // namespace tiller::capi

@@ -67,16 +67,26 @@ class Call {
     return object_in<Handle>(pin(bits_of(handle), Traits<Handle>::kKind));
   }
 
+  // The deadline for a time-out from now. A call that has one never blocks to release a handle that it inherits.
+  Deadline deadline(int64_t timeout_ns);
+
   const Site site;
+  bool never_blocks = false;
 
  private:
-  friend TiError run(const char* function, WorkRef<void> work);
+  template <class Work>
+  friend TiError run_inline(const char* function, const Work& work);
 
-  Call(const char* function, PinRecord& record) : site{function, 0}, record_(&record), place_(record.first_place()) {}
-  Slot* pin(uint64_t handle, Kind kind);
+  Call(const char* function, PinRecord& record) : site{function, 0}, record_(&record), cursor_(record.first_pin()) {}
+
+  Slot* pin(uint64_t handle, Kind kind) {
+    if (UNLIKELY(cursor_ == record_->first_pin() + PinRecord::kCapacity) && !take_another_record()) return nullptr;
+    return PinRecord::pin(cursor_, handle, kind);
+  }
+  bool take_another_record();
 
   PinRecord* record_;
-  PinRecord::Place place_;
+  PinRecord::Cursor cursor_;
 };
 
 // A handle that could not be pinned, or else a null pointer. It becomes any Result out of line, so that each of the
@@ -109,6 +119,19 @@ inline TiError flatten(const char* function, Result<void>&& result) {
 
 // Runs the work, and stores its failure as the thread's last error.
 TiError run(const char* function, WorkRef<void> work);
+
+[[gnu::cold]] Error too_many_calls();
+
+// The body of run(), for a function whose instructions are counted.
+template <class Work>
+[[gnu::always_inline]] inline TiError run_inline(const char* function, const Work& work) {
+  PinRecord* record = PinRecord::claim_first();
+  if (UNLIKELY(record == nullptr)) return flatten(function, fail(too_many_calls()));
+  Call call(function, *record);
+  Result<void> result = work(call);
+  call.record_->give_up(call.never_blocks);  // First, since a handler that this runs may store errors of its own.
+  return flatten(function, std::move(result));
+}
 
 // Gives the caller a plain value. An input may share its place.
 template <class Value>
@@ -172,11 +195,11 @@ TiError print(const char* function, uint64_t* size, char* text, const Work& work
   return code;
 }
 
-TiError destroy_erased(const char* function, uint64_t handle, Kind kind);
+TiError destroy_erased(const char* function, uint64_t handle, Kind kind, const int64_t* timeout_ns);
 
 template <class Handle>
-TiError destroy(const char* function, Handle handle) {
-  return destroy_erased(function, bits_of(handle), Traits<Handle>::kKind);
+TiError destroy(const char* function, Handle handle, const int64_t* timeout_ns = nullptr) {
+  return destroy_erased(function, bits_of(handle), Traits<Handle>::kKind, timeout_ns);
 }
 
 template <class T>

@@ -62,17 +62,4 @@ Result<View> to_view(Call& call, const TiView* view) {
   return to_view(USE(view->buffer), *view);
 }
 
-Result<LaunchShape> read_shape(const TiLaunchShape* shape) {
-  TILLER_TRY_ASSIGN(const TiLaunchShape known, read_options(shape));
-  TILLER_ENSURE(known.unit == TI_GRID_UNIT_BLOCKS || known.unit == TI_GRID_UNIT_THREADS, Code::kArgumentOutOfRange,
-                "{} is not a TiGridUnit", known.unit);
-  const auto or_one = [](uint32_t count) { return count + (count == 0); };
-  return LaunchShape{.grid = to_dim3(known.grid),
-                     .block = to_dim3(known.block),
-                     .shared_bytes = known.shared_bytes,
-                     .unit = static_cast<GridUnit>(known.unit),
-                     .cluster = {or_one(known.cluster[0]), or_one(known.cluster[1]), or_one(known.cluster[2])},
-                     .cooperative = known.cooperative != 0};
-}
-
 }  // namespace tiller::capi

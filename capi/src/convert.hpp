@@ -38,6 +38,17 @@ TiSignatureInfo to_c(const Signature& signature);
 inline Dim3 to_dim3(const uint64_t (&size)[3]) { return {size[0], size[1] + (size[1] == 0), size[2] + (size[2] == 0)}; }
 
 // From a struct of any release. Null gives the defaults.
-[[nodiscard]] Result<LaunchShape> read_shape(const TiLaunchShape* shape);
+[[nodiscard]] inline Result<LaunchShape> read_shape(const TiLaunchShape* shape) {
+  TILLER_TRY_ASSIGN(const TiLaunchShape known, read_options(shape));
+  TILLER_ENSURE(known.unit == TI_GRID_UNIT_BLOCKS || known.unit == TI_GRID_UNIT_THREADS, Code::kArgumentOutOfRange,
+                "{} is not a TiGridUnit", known.unit);
+  const auto or_one = [](uint32_t count) { return count + (count == 0); };
+  return LaunchShape{.grid = to_dim3(known.grid),
+                     .block = to_dim3(known.block),
+                     .shared_bytes = known.shared_bytes,
+                     .unit = static_cast<GridUnit>(known.unit),
+                     .cluster = {or_one(known.cluster[0]), or_one(known.cluster[1]), or_one(known.cluster[2])},
+                     .cooperative = known.cooperative != 0};
+}
 
 }  // namespace tiller::capi

@@ -51,6 +51,16 @@ TiError ti_device_get_free_bytes(TiDevice device, uint64_t* bytes) {
   return get(__func__, bytes, [&](Call& call) -> Result<size_t> { return USE(device).free_bytes(call.site); });
 }
 
+TiError ti_device_reclaim(TiDevice device, int64_t timeout_ns) {
+  return run(__func__,
+             [&](Call& call) -> Result<void> { return USE(device).reclaim(call.deadline(timeout_ns), call.site); });
+}
+
+TiError ti_device_enable_peer_access(TiDevice device, TiDevice peer) {
+  return run(__func__,
+             [&](Call& call) -> Result<void> { return USE(device).enable_peer_access(USE(peer), call.site); });
+}
+
 TiError ti_device_get_runtime(TiDevice device, TiRuntime* runtime) {
   return create(__func__, runtime, [&](Call& call) -> Result<Runtime> { return USE(device).runtime(); });
 }
@@ -72,7 +82,7 @@ TiError ti_device_guard_destroy(TiDeviceGuard guard) {
                   "a device guard must be destroyed on the thread that made it");
     Result<void> closed = found.guard.close(call.site);
     const bool ended = detail::Access::peek<detail::Object>(found.guard) == nullptr;
-    if (ended) TILLER_TRY(destroy_handle(bits_of(guard), Kind::kDeviceGuard, "guard", call.site));
+    if (ended) TILLER_TRY(destroy_handle(bits_of(guard), Kind::kDeviceGuard, "guard", {call.site}));
     return closed;
   });
 }

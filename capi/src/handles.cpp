@@ -2,6 +2,9 @@
 
 #include <iterator>
 #include <memory>
+#include <optional>
+
+#include "core/object.hpp"
 
 namespace tiller::capi {
 namespace {
@@ -63,9 +66,9 @@ Result<Slot*> make_slot() {
   return &slot_at(index);
 }
 
-Result<void> release(Slot& slot, const Site* closed_at) {
+Result<void> release(Slot& slot, const Closing* closing) {
   if (PinRecord::bequeath(slot)) return {};
-  Result<void> result = slot.end(slot, closed_at);
+  Result<void> result = slot.end(slot, closing);
   push_free_slot(slot);
   return result;
 }
@@ -112,16 +115,15 @@ uint64_t Reservation::publish(Kind kind) {
   return handle;
 }
 
-Result<void> destroy_handle(uint64_t handle, Kind kind, const char* name, Site site) {
+Result<void> destroy_handle(uint64_t handle, Kind kind, const char* name, const Closing& closing) {
   if (handle == 0) return {};
   Slot* slot = slot_of(handle, kind);
   uint64_t expected = handle;
   const bool valid = slot != nullptr && slot->live.compare_exchange_strong(expected, 0);
-  return valid ? release(*slot, &site) : fail(bad_handle(handle, kind, name));
+  return valid ? release(*slot, &closing) : fail(bad_handle(handle, kind, name));
 }
 
 PinRecord* PinRecord::claim(const PinRecord* previous) {
-  if (PinRecord* usual = previous == nullptr ? claim_usual() : nullptr) return usual;
   const uint64_t state = kBusy | (previous != nullptr ? previous - records + 1 : 0) << 8;
   for (uint32_t i = 0; i < kMaxRecords; ++i) {
     uint64_t free = 0;
@@ -156,7 +158,9 @@ bool PinRecord::bequeath(Slot& slot) {
   return false;
 }
 
-void PinRecord::settle(uint64_t state) {
+void PinRecord::release_inherited(uint64_t state, bool never_blocks) {
+  std::optional<detail::NoBlocking> no_blocking;
+  if (never_blocks) no_blocking.emplace();
   for (;;) {
     for (auto next = static_cast<uint32_t>(state >> 32); next != 0;) {
       Slot& slot = slot_at(next - 1);

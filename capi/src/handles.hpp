@@ -15,6 +15,7 @@
 #include "core/errors.hpp"
 #include "core/mutex.hpp"
 #include "core/unlikely.hpp"
+#include "tiller/deadline.hpp"
 
 namespace tiller::capi {
 
@@ -47,6 +48,13 @@ constexpr uint64_t make_handle(Kind kind, uint32_t index, uint32_t generation) {
 // Says what is wrong with a handle that is not valid. `name` is the parameter's.
 [[gnu::cold]] Error bad_handle(uint64_t handle, Kind wanted, const char* name);
 
+// How a destroy function closes its object.
+struct Closing {
+  Site site;
+  bool timed = false;
+  Deadline deadline = {};
+};
+
 // A slot's memory is never freed, so a stale handle can always be compared with it.
 struct Slot {
   template <class T>
@@ -57,8 +65,8 @@ struct Slot {
   alignas(8) std::byte storage[40];
   std::atomic<uint64_t> live;  // The handle while it is valid, and otherwise 0.
   uint64_t issued;             // The last handle that named this slot.
-  // Destroys the object. Given a site, it closes the object first, and returns that failure.
-  Result<void> (*end)(Slot& slot, const Site* closed_at);
+  // Destroys the object. Given a Closing, it closes the object first, and returns that failure.
+  Result<void> (*end)(Slot& slot, const Closing* closing);
   std::atomic<uint32_t> next;  // In the free list or a call's inheritance: an index plus one, or 0.
 };
 
@@ -96,10 +104,13 @@ class Reservation {
     static_assert(sizeof(T) <= sizeof(Slot::storage));
     static_assert(alignof(T) <= alignof(Slot));
     new (slot_->storage) T(std::move(object));
-    slot_->end = [](Slot& slot, [[maybe_unused]] const Site* closed_at) {
+    slot_->end = [](Slot& slot, [[maybe_unused]] const Closing* closing) {
       Result<void> result;
+      if constexpr (requires(T & closable) { closable.close_by({}); }) {
+        if (closing != nullptr && closing->timed) result = slot.object<T>()->close_by(closing->deadline, closing->site);
+      }
       if constexpr (requires(T & closable) { closable.close(); }) {
-        if (closed_at != nullptr) result = slot.object<T>()->close(*closed_at);
+        if (closing != nullptr && !closing->timed) result = slot.object<T>()->close(closing->site);
       }
       slot.object<T>()->~T();
       return result;
@@ -115,7 +126,7 @@ class Reservation {
 };
 
 // Makes the handle stale, and closes its object unless a call is using it.
-[[nodiscard]] Result<void> destroy_handle(uint64_t handle, Kind kind, const char* name, Site site);
+[[nodiscard]] Result<void> destroy_handle(uint64_t handle, Kind kind, const char* name, const Closing& closing);
 
 // The handles that one call is using. It takes two cache lines, since processors fetch them in pairs.
 class alignas(128) PinRecord {
@@ -123,38 +134,36 @@ class alignas(128) PinRecord {
   static constexpr size_t kCapacity = 14;
   static constexpr uint32_t kMaxRecords = 2048;
 
-  // The record that this thread had last, if it is free; or null.
-  [[gnu::always_inline]] static PinRecord* claim_usual() {
+  // A call's first record, which is usually the one that its thread had last. Null if none is free.
+  [[gnu::always_inline]] static PinRecord* claim_first() {
     PinRecord* record = usual_;
-    if (UNLIKELY(record == nullptr)) return nullptr;
     uint64_t free = 0;
-    record->state_.compare_exchange_strong(free, kBusy);
-    if (UNLIKELY(free != 0)) return nullptr;
-    return record;
+    return !UNLIKELY(record == nullptr || !record->state_.compare_exchange_strong(free, kBusy)) ? record
+                                                                                                : claim(nullptr);
   }
 
   // Any free record, or null. `previous` is the same call's, and full: the two are then given up together.
   static PinRecord* claim(const PinRecord* previous);
 
   // Where the next handle goes. Only the first kCapacity may be used.
-  using Place = std::atomic<uint64_t>*;
-  Place first_place() { return handles_; }
+  using Cursor = std::atomic<uint64_t>*;
+  Cursor first_pin() { return handles_; }
 
-  // The handle's slot, whose object then stays until the record is given up; or null, with `place` left as it was.
-  [[gnu::always_inline]] static Slot* pin(Place& place, uint64_t handle, Kind kind) {
+  // The handle's slot, whose object then stays until the record is given up; or null, with `cursor` left as it was.
+  [[gnu::always_inline]] static Slot* pin(Cursor& cursor, uint64_t handle, Kind kind) {
     Slot* slot = slot_of(handle, kind);
     if (UNLIKELY(slot == nullptr)) return nullptr;
-    place[1].store(0, std::memory_order_release);
+    cursor[1].store(0, std::memory_order_release);
     // This store and the load below are in one order with destroy_handle's, so one side always sees the other.
-    place->store(handle);
+    cursor->store(handle);
     if (UNLIKELY(slot->live.load() != handle)) return nullptr;
-    ++place;
+    ++cursor;
     return slot;
   }
 
   // Releases the objects that the call has inherited, which may run any handler.
-  [[gnu::always_inline]] void give_up() {
-    if (const uint64_t state = clear(); state != kBusy) settle(state);
+  [[gnu::always_inline]] void give_up(bool never_blocks) {
+    if (const uint64_t state = clear(); state != kBusy) release_inherited(state, never_blocks);
   }
 
   // Leaves a stale slot to a call that is still using it. False if there is none.
@@ -169,7 +178,7 @@ class alignas(128) PinRecord {
   }
 
   bool has_pinned(uint64_t handle) const;
-  [[gnu::cold]] static void settle(uint64_t state);
+  [[gnu::cold]] static void release_inherited(uint64_t state, bool never_blocks);
 
   TILLER_THREAD_LOCAL static inline PinRecord* usual_ = nullptr;
 

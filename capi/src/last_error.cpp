@@ -48,6 +48,11 @@ Failure* last_failure() { return state.stored ? &failures()->last : nullptr; }
 
 const Failure* first_failure() { return state.stored ? &failures()->first : nullptr; }
 
+Error failure_for(TiError code, const char* whose) {
+  if (last_failure() != nullptr && last_failure()->code == code) return last_failure()->error;
+  return make_error(static_cast<Code>(code), "{} failed, and stored no error", whose);
+}
+
 TiError store_failure(Failure failure) {
   if (!clear_at_thread_exit()) drop_text(failure.error);  // It would leak.
   if (state.stored) {

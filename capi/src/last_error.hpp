@@ -21,6 +21,10 @@ struct Failure {
 Failure* last_failure();
 const Failure* first_failure();
 
+// The Error behind a code that the caller's own function returned: the last one if that has the code, or else a new
+// one.
+Error failure_for(TiError code, const char* whose);
+
 // Returns the code.
 TiError store_failure(Failure failure);
 void clear_failures();

@@ -1,6 +1,6 @@
-// tiller/c/launch.h, except for the start of ti_kernel_launch.
+// tiller/c/launch.h
 
-#include "launch.hpp"
+#include <alloca.h>
 
 #include <memory>
 
@@ -25,98 +25,77 @@ namespace {
   }
 }
 
-// A C list of arguments as C++ takes it. `Item` is Argument or NamedArgument.
-template <class Item>
-class ArgumentList {
- public:
-  ArgumentList() {}  // NOLINT(modernize-use-equals-default): the storage is left as it is.
-  ArgumentList(const ArgumentList&) = delete;
-  ArgumentList& operator=(const ArgumentList&) = delete;
-  ~ArgumentList() {
-    std::destroy_n(views_, view_count_);
-    if (items_ != usual_items_) detail::deallocate(items_, bytes_for(count_));
+// `views` is where the next View goes.
+[[gnu::always_inline]] inline Result<void> convert(Call& call, const TiArgument& given, Argument* converted,
+                                                   View*& views) {
+  const auto& value = given.value;
+  const ElementType type = to_type(given.type);
+  if (given.kind == TI_ARGUMENT_KIND_BUFFER) {
+    new (converted) Argument(USE(value.buffer));
+  } else if (given.kind == TI_ARGUMENT_KIND_SCALAR && type.size() <= sizeof value.scalar) {
+    new (converted) Argument(detail::held_argument(type, value.scalar));
+  } else if (given.kind == TI_ARGUMENT_KIND_VIEW) {
+    REQUIRE(value.view);
+    TILLER_TRY_ASSIGN(View view, to_view(USE(value.view->buffer), *value.view));
+    new (converted) Argument(*new (views++) View(std::move(view)));
+  } else if (given.kind == TI_ARGUMENT_KIND_NULL) {
+    new (converted) Argument(nullptr);
+  } else if (given.kind != TI_ARGUMENT_KIND_BYTES || value.bytes.data == nullptr) {
+    return fail(bad_argument(given));
+  } else if (given.type == 0) {
+    new (converted) Argument(Argument::bytes(value.bytes.data, value.bytes.size, value.bytes.alignment));
+  } else {
+    if (type.size() != value.bytes.size) return fail(bad_argument(given));
+    new (converted) Argument(Argument::scalar(type, value.bytes.data));
   }
+  return {};
+}
 
-  template <class Given>
-  Result<void> convert(Call& call, std::span<const Given> list) {
-    count_ = list.size();
-    if (count_ > kUsualCount) TILLER_TRY(move_to_heap());
-    Item* place = items_;
-    for (const Given& given : list) {
-      if (Result<void> done = convert(call, given, place++); !done) {
-        return fail(done.error().with(detail::during("reading argument {}", &given - list.data())));
-      }
+Result<void> convert(Call& call, const TiNamedArgument& given, NamedArgument* converted, View*& views) {
+  new (converted) NamedArgument{REQUIRE(given.name), nullptr};
+  return convert(call, given.value, &converted->value, views);
+}
+
+bool is_view(const TiArgument& given) { return given.kind == TI_ARGUMENT_KIND_VIEW; }
+bool is_view(const TiNamedArgument& given) { return is_view(given.value); }
+
+[[gnu::cold, gnu::noinline]] Result<void> in_argument(const Result<void>& failure, size_t index) {
+  return failure.map_error(detail::during("reading argument {}", index));
+}
+
+// Gives `use` a C list of arguments as C++ takes it. `Item` is Argument or NamedArgument.
+template <class Item, class Given, class Use>
+Result<void> with_arguments(Call& call, std::span<const Given> list, const Use& use) {
+  constexpr size_t kMaxOnStack = 64;
+  size_t bytes = list.size() * sizeof(Item);
+  for (const Given& given : list) bytes += is_view(given) ? sizeof(View) : 0;
+  auto* items = static_cast<Item*>(list.size() <= kMaxOnStack ? alloca(bytes) : detail::allocate(bytes));
+  if (list.size() > kMaxOnStack && items == nullptr) return fail(detail::out_of_host_memory());
+
+  View* const first_view = reinterpret_cast<View*>(items + list.size());
+  View* views = first_view;
+  Result<void> result = [&] {
+    for (size_t i = 0; i < list.size(); ++i) {
+      if (const Result<void> done = convert(call, list[i], items + i, views); !done) return in_argument(done, i);
     }
-    return {};
-  }
-
-  std::span<const Item> items() const { return {items_, count_}; }
-
- private:
-  static constexpr size_t kUsualCount = 64;
-
-  static size_t bytes_for(size_t count) { return count * (sizeof(Item) + sizeof(View)); }
-
-  Result<void> move_to_heap() {
-    void* block = detail::allocate(bytes_for(count_));
-    if (block == nullptr) return fail(detail::out_of_host_memory());
-    items_ = static_cast<Item*>(block);
-    views_ = reinterpret_cast<View*>(items_ + count_);
-    return {};
-  }
-
-  Result<void> convert(Call& call, const TiNamedArgument& given, NamedArgument* place) {
-    new (place) NamedArgument{REQUIRE(given.name), nullptr};
-    return convert(call, given.value, &place->value);
-  }
-
-  Result<void> convert(Call& call, const TiArgument& given, Argument* place) {
-    const auto& value = given.value;
-    const ElementType type = to_type(given.type);
-    if (given.kind == TI_ARGUMENT_KIND_BUFFER) {
-      new (place) Argument(USE(value.buffer));
-    } else if (given.kind == TI_ARGUMENT_KIND_SCALAR && type.size() <= sizeof value.scalar) {
-      new (place) Argument(Argument::scalar(type, value.scalar));
-    } else if (given.kind == TI_ARGUMENT_KIND_VIEW) {
-      REQUIRE(value.view);
-      TILLER_TRY_ASSIGN(View view, to_view(USE(value.view->buffer), *value.view));
-      new (place) Argument(*new (views_ + view_count_++) View(std::move(view)));
-    } else if (given.kind == TI_ARGUMENT_KIND_NULL) {
-      new (place) Argument(nullptr);
-    } else if (given.kind != TI_ARGUMENT_KIND_BYTES || value.bytes.data == nullptr) {
-      return fail(bad_argument(given));
-    } else if (given.type == 0) {
-      new (place) Argument(Argument::bytes(value.bytes.data, value.bytes.size, value.bytes.alignment));
-    } else {
-      if (type.size() != value.bytes.size) return fail(bad_argument(given));
-      new (place) Argument(Argument::scalar(type, value.bytes.data));
-    }
-    return {};
-  }
-
-  Item* items_ = usual_items_;
-  View* views_ = usual_views_;
-  size_t count_ = 0;
-  size_t view_count_ = 0;
-  union {
-    Item usual_items_[kUsualCount];
-  };
-  union {
-    View usual_views_[kUsualCount];
-  };
-};
+    return use(std::span<const Item>(items, list.size()));
+  }();
+  std::destroy(first_view, views);
+  if (list.size() > kMaxOnStack) detail::deallocate(items, bytes);
+  return result;
+}
 
 }  // namespace
 
-TiError capi::launch_any(TiKernel kernel, TiStream stream, const TiLaunchShape* shape, const TiArgument* arguments,
+[[gnu::flatten]] TiError ti_kernel_launch(TiKernel kernel, TiStream stream, const TiLaunchShape* shape, const TiArgument* arguments,
                          uint32_t argument_count) {
-  return run(kLaunch.file, [&](Call& call) -> Result<void> {
+  return run_inline(__func__, [&](Call& call) -> Result<void> {
     const Kernel& launched = USE(kernel);
     const Stream& queue = USE(stream);
     TILLER_TRY_ASSIGN(const LaunchShape converted, read_shape(REQUIRE(shape)));
-    ArgumentList<Argument> list;
-    TILLER_TRY(list.convert(call, ITEMS(arguments, argument_count)));
-    return queue.launch_list(launched, converted, list.items(), call.site);
+    return with_arguments<Argument>(call, ITEMS(arguments, argument_count), [&](std::span<const Argument> list) {
+      return queue.launch_list(launched, converted, list, call.site);
+    });
   });
 }
 
@@ -124,9 +103,9 @@ TiError ti_graph_launch(TiGraph graph, TiStream stream, const TiNamedArgument* a
   return run(__func__, [&](Call& call) -> Result<void> {
     const Graph& launched = USE(graph);
     const Stream& queue = USE(stream);
-    ArgumentList<NamedArgument> list;
-    TILLER_TRY(list.convert(call, ITEMS(arguments, argument_count)));
-    return queue.launch_list(launched, list.items(), call.site);
+    return with_arguments<NamedArgument>(
+        call, ITEMS(arguments, argument_count),
+        [&](std::span<const NamedArgument> list) { return queue.launch_list(launched, list, call.site); });
   });
 }
 
@@ -143,11 +122,14 @@ TiError ti_graph_get_native(TiGraph graph, NativeGraphExec* native) { return get
 
 TiError ti_graph_destroy(TiGraph graph) { return destroy(__func__, graph); }
 
+TiError ti_graph_destroy_within(TiGraph graph, int64_t timeout_ns) { return destroy(__func__, graph, &timeout_ns); }
+
 TiError ti_stream_fill(TiStream stream, TiBuffer buffer, const TiArgument* value) {
   return run(__func__, [&](Call& call) -> Result<void> {
-    ArgumentList<Argument> list;
-    TILLER_TRY(list.convert(call, std::span(REQUIRE(value), 1)));
-    return USE(stream).fill(USE(buffer), list.items()[0], call.site);
+    return with_arguments<Argument>(call, std::span(REQUIRE(value), 1),
+                                    [&](std::span<const Argument> list) -> Result<void> {
+                                      return USE(stream).fill(USE(buffer), list[0], call.site);
+                                    });
   });
 }
 

@@ -34,7 +34,8 @@ TiError ti_library_set_allocator(const TiAllocator* allocator) {
 TiError ti_runtime_create(const TiRuntimeOptions* options_or_null, TiRuntime* runtime) {
   return create(__func__, runtime, [&](Call& call) -> Result<Runtime> {
     TILLER_TRY_ASSIGN(const TiRuntimeOptions options, read_options(options_or_null));
-    return Runtime::create({text_or_empty(options.driver), text_or_empty(options.nvrtc), options.allow_emulator != 0},
+    return Runtime::create({text_or_empty(options.driver), text_or_empty(options.nvrtc), options.allow_emulator != 0,
+                            options.wait_after_launch != 0},
                            call.site);
   });
 }

@@ -1,7 +1,5 @@
 // tiller/c/stream.h
 
-#include <chrono>
-
 #include "convert.hpp"
 #include "tiller/device.hpp"
 
@@ -9,10 +7,6 @@ using namespace tiller;
 using namespace tiller::capi;
 
 namespace {
-
-Deadline after(int64_t timeout_ns) {
-  return timeout_ns == TI_FOREVER ? Deadline() : Deadline(std::chrono::nanoseconds(timeout_ns));
-}
 
 // One side of a copy: a buffer, or a view. `name` is the parameter's.
 Result<View> side(Call& call, TiBuffer buffer, const char* name) { return View(USE_AS(buffer, name)); }
@@ -29,7 +23,7 @@ TiError upload(const char* function, TiStream stream, TiType type, const void* v
     const Stream& queue = USE(stream);
     TILLER_TRY_ASSIGN(const View destination, side(call, to, "to"));
     if (count != 0) REQUIRE(values);
-    return queue.upload(to_type(type), values, count, destination, after(timeout_ns), call.site);
+    return queue.upload(to_type(type), values, count, destination, call.deadline(timeout_ns), call.site);
   });
 }
 
@@ -40,7 +34,7 @@ TiError download(const char* function, TiStream stream, Side from, TiType type, 
     const Stream& queue = USE(stream);
     TILLER_TRY_ASSIGN(const View source, side(call, from, "from"));
     if (count != 0) REQUIRE(values);
-    return queue.download(source, to_type(type), values, count, after(timeout_ns), call.site);
+    return queue.download(source, to_type(type), values, count, call.deadline(timeout_ns), call.site);
   });
 }
 
@@ -70,6 +64,8 @@ TiError ti_stream_wrap(TiDevice device, NativeStream native, TiStream* stream) {
 
 TiError ti_stream_destroy(TiStream stream) { return destroy(__func__, stream); }
 
+TiError ti_stream_destroy_within(TiStream stream, int64_t timeout_ns) { return destroy(__func__, stream, &timeout_ns); }
+
 TiError ti_stream_get_native(TiStream stream, NativeStream* native) { return get_native(__func__, stream, native); }
 
 TiError ti_stream_is_ready(TiStream stream, TiBool* ready) {
@@ -77,7 +73,8 @@ TiError ti_stream_is_ready(TiStream stream, TiBool* ready) {
 }
 
 TiError ti_stream_wait(TiStream stream, int64_t timeout_ns) {
-  return run(__func__, [&](Call& call) -> Result<void> { return USE(stream).wait(after(timeout_ns), call.site); });
+  return run(__func__,
+             [&](Call& call) -> Result<void> { return USE(stream).wait(call.deadline(timeout_ns), call.site); });
 }
 
 TiError ti_stream_poll_checks(TiStream stream) {
@@ -108,7 +105,7 @@ TiError ti_stream_upload_new(TiStream stream, TiType type, const void* values, u
                              TiBuffer* buffer) {
   return create(__func__, buffer, [&](Call& call) -> Result<AnyBuffer> {
     if (count != 0) REQUIRE(values);
-    return USE(stream).upload(to_type(type), values, count, after(timeout_ns), call.site);
+    return USE(stream).upload(to_type(type), values, count, call.deadline(timeout_ns), call.site);
   });
 }
 
@@ -119,8 +116,10 @@ TiError ti_stream_copy_view(TiStream stream, const TiView* from, const TiView* t
 }
 
 TiError ti_stream_allocate(TiStream stream, TiType type, uint64_t count, TiBuffer* buffer) {
-  return create(__func__, buffer,
-                [&](Call& call) -> Result<AnyBuffer> { return USE(stream).allocate(to_type(type), count, call.site); });
+  return create(__func__, buffer, [&](Call& call) -> Result<AnyBuffer> {
+    call.never_blocks = true;
+    return USE(stream).allocate(to_type(type), count, call.site);
+  });
 }
 
 TiError ti_stream_add_callback(TiStream stream, void (*callback)(void*), void* user_data,
@@ -128,6 +127,20 @@ TiError ti_stream_add_callback(TiStream stream, void (*callback)(void*), void* u
   return run(__func__, [&](Call& call) -> Result<void> {
     return USE(stream).add_callback(REQUIRE(callback), user_data, delete_user_data, call.site);
   });
+}
+
+TiError ti_stream_capture(TiStream stream, TiError (*record)(TiStream, void*), void* user_data, TiGraph* graph) {
+  TiError recorded = TI_ERROR_SUCCESS;
+  const TiError code = create(__func__, graph, [&](Call& call) -> Result<Graph> {
+    REQUIRE(record);
+    return USE(stream).capture(
+        [&]() -> Result<void> {
+          recorded = record(stream, user_data);
+          return recorded < 0 ? fail(failure_for(recorded, "the function that records the capture")) : Result<void>();
+        },
+        call.site);
+  });
+  return recorded < 0 ? recorded : code;
 }
 
 TiError ti_stream_begin_capture(TiStream stream) {
@@ -162,7 +175,8 @@ TiError ti_event_is_ready(TiEvent event, TiBool* ready) {
 }
 
 TiError ti_event_wait(TiEvent event, int64_t timeout_ns) {
-  return run(__func__, [&](Call& call) -> Result<void> { return USE(event).wait(after(timeout_ns), call.site); });
+  return run(__func__,
+             [&](Call& call) -> Result<void> { return USE(event).wait(call.deadline(timeout_ns), call.site); });
 }
 
 TiError ti_event_get_seconds_since(TiEvent event, TiEvent start, double* seconds) {

@@ -14,6 +14,8 @@ namespace tiller::capi {
 // What a `struct_size` of 0 stands for. Specialise this with the old size when a struct first grows.
 template <class Struct>
 inline constexpr size_t kFirstSize = sizeof(Struct);
+template <>
+inline constexpr size_t kFirstSize<TiRuntimeOptions> = offsetof(TiRuntimeOptions, wait_after_launch);
 
 // How many bytes the caller's struct has, or why that cannot be its size.
 [[nodiscard]] Result<size_t> checked_size(uint32_t struct_size, size_t first_size);
@@ -28,10 +30,15 @@ void write_struct(void* theirs, size_t their_size, const void* ours, size_t our_
 
 // The caller's options as this release knows them. Null gives the defaults.
 template <class Options>
-[[nodiscard]] Result<Options> read_options(const Options* theirs) {
+[[nodiscard]] inline Result<Options> read_options(const Options* theirs) {
   static_assert(std::has_unique_object_representations_v<Options>, "padding could not be told from a new field");
   Options ours = {};
-  if (theirs != nullptr) TILLER_TRY(read_struct(theirs, kFirstSize<Options>, &ours, sizeof ours));
+  if (theirs != nullptr &&
+      (theirs->struct_size == sizeof ours || (theirs->struct_size == 0 && kFirstSize<Options> == sizeof ours))) {
+    ours = *theirs;
+  } else if (theirs != nullptr) {
+    TILLER_TRY(read_struct(theirs, kFirstSize<Options>, &ours, sizeof ours));
+  }
   if constexpr (requires { ours.reserved; }) {
     if (ours.reserved != 0) return fail(reserved_is_set());
   }

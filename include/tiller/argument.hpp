@@ -15,8 +15,11 @@
 
 namespace tiller {
 
+class Argument;
+
 namespace detail {
 struct ArgumentAccess;
+Argument held_argument(ElementType type, const uint8_t (&bytes)[16]);
 }  // namespace detail
 
 class Argument {
@@ -50,6 +53,7 @@ class Argument {
 
  private:
   friend struct detail::ArgumentAccess;
+  friend Argument detail::held_argument(ElementType type, const uint8_t (&bytes)[16]);
 
   enum class Kind : uint16_t { kHeld = 1, kBuffer = 2, kView = 3, kBorrowed = 4, kNull = 5 };
 
@@ -80,6 +84,15 @@ class Argument {
     } borrowed_;
   };
 };
+
+// Argument::scalar for a value at the start of 16 bytes, which spares the C API a copy of unknown length.
+inline Argument detail::held_argument(ElementType type, const uint8_t (&bytes)[16]) {
+  if (type.code == TypeCode::kOpaque) return Argument::scalar(type, bytes);
+  Argument argument(nullptr);
+  argument.head_ = Argument::head(Argument::Kind::kHeld, type, 0);
+  __builtin_memcpy(argument.held_, bytes, sizeof bytes);
+  return argument;
+}
 
 // An argument of a graph.
 struct NamedArgument {

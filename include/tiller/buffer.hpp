@@ -1,8 +1,8 @@
 // Buffer<T>: a run of elements that a GPU can reach. Device::allocate and Stream::upload make them.
 //
 // A Buffer is a counted reference, as a shared_ptr is: copies and slices share the memory, which is freed when the last
-// is gone and the work that uses it has finished. A Buffer<const T> cannot be written through. Of the functions here,
-// only close() uses the device.
+// is gone and the work that uses it has finished. A Buffer<const T> cannot be written through. Dropping one does not
+// wait for that work, unless the memory has a Release function.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +11,7 @@
 #include <span>
 #include <type_traits>
 
+#include "tiller/deadline.hpp"
 #include "tiller/detail/handle.hpp"
 #include "tiller/element_type.hpp"
 #include "tiller/result.hpp"
@@ -55,7 +56,8 @@ class AnyBuffer : public detail::Handle {
   // The address that kernels and other libraries use. Null where nothing was allocated.
   void* native() const { return address_; }
 
-  // The bytes, for the host to use once the work on them has finished. Fails with kInvalidArgument for kDevice.
+  // The bytes, for the host to use once the work on them has finished. Fails with kInvalidArgument for kDevice, and
+  // kInvalidState if a reset of the device has freed them.
   [[nodiscard]] Result<std::span<std::byte>> host_bytes(Site site = Site::here()) const;
 
   // Elements [begin, end). Fails with kArgumentOutOfRange.
@@ -85,9 +87,14 @@ class AnyBuffer : public detail::Handle {
   // than kMaxRank, or a layout that reaches outside the buffer.
   [[nodiscard]] Result<View> view(Dims extents, Dims strides, size_t offset, Site site = Site::here()) const;
 
-  // Empties this handle. If it was the last, frees the memory, and returns a failure that the destructor would have
-  // given to the diagnostic handlers.
+  // Empties this handle. If it was the last, waits for pending work, frees the memory, and returns a failure that the
+  // destructor would have given to the diagnostic handlers. It does not wait for work that a wait has timed out on,
+  // unless the memory has a Release function.
   [[nodiscard]] Result<void> close(Site site = Site::here());
+
+  // The same, but waits until the deadline and no longer. After kTimedOut the handle is empty, the memory is still in
+  // use, and its Release function runs in some later call.
+  [[nodiscard]] Result<void> close_by(Deadline deadline, Site site = Site::here());
 
   AnyBuffer() = default;
   AnyBuffer(const AnyBuffer&) = default;
@@ -107,7 +114,6 @@ class AnyBuffer : public detail::Handle {
   size_t size_ = 0;
   ElementType type_;
   bool writable_ = true;
-  uint16_t device_tag_ = 0;  // The device whose launches need take no note of this memory, or 0.
 };
 
 // Its functions are AnyBuffer's with types, and fail as those do.

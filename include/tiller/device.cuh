@@ -7,7 +7,9 @@
 //
 // A thread that fails a check leaves the kernel, and the next wait on its stream returns kKernelCheckFailed. The other
 // threads run on: __syncthreads() is safe, but a shuffle from the thread that left gives an undefined value, and a
-// counted barrier, a cuda::barrier or a grid sync that expects it may hang.
+// counted barrier, a cuda::barrier or a grid sync that expects it may hang. In a cluster, a block whose threads have
+// all left takes its shared memory with it, and another block that still uses that memory may fault: check before the
+// first cluster barrier or after the last.
 //
 // tiller::compile supplies this header. It also compiles under nvcc, and on the host, and includes nothing. The layouts
 // here are stored in modules, so they never change.

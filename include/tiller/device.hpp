@@ -76,7 +76,17 @@ class Device : public detail::Handle {
   // Whether a sticky fault has been seen. Only a new process helps then.
   bool lost() const;
 
+  // What Tiller could allocate, which includes what the pool behind Stream::allocate keeps for reuse.
   [[nodiscard]] Result<size_t> free_bytes(Site site = Site::here()) const;
+
+  // Waits for the work that Tiller has queued here, releases what was dropped meanwhile, and gives the pool's spare
+  // memory back, for other libraries to use. allocate() does so by itself when memory is short. Fails with kTimedOut.
+  [[nodiscard]] Result<void> reclaim(Deadline deadline = {}, Site site = Site::here()) const;
+
+  // Lets this device's kernels take the peer's buffers, and speeds up copies. It works one way, and lasts as long as
+  // the contexts do, for every library that shares them. It succeeds if that is so already. Fails with kNotSupported
+  // if the two are not connected.
+  [[nodiscard]] Result<void> enable_peer_access(const Device& peer, Site site = Site::here()) const;
 
   // Loads the best image that this device can run: a cubin, or else PTX. Fails with kIncompatibleModule if there is
   // none, and kCorruptedData, with the JIT's log, if the driver rejects it. The result keeps the Module.
@@ -108,7 +118,7 @@ class Device : public detail::Handle {
 
   // A buffer over memory that another library allocated. With no `release`, the caller keeps the memory alive.
   // Fails with kInvalidInterop for ordinary host memory, another device's, a misaligned pointer, or a count that runs
-  // past the allocation; kArgumentNull for a null pointer with a count; and as allocate() does for the type and size.
+  // past what is mapped; kArgumentNull for a null pointer with a count; and as allocate() does for the type and size.
   template <class T>
   [[nodiscard]] Result<Buffer<T>> wrap(T* pointer, size_t count, Release release = {}, Site site = Site::here()) const {
     // Checked first, since a buffer that was made and then refused would run `release`.
@@ -128,8 +138,7 @@ class Device : public detail::Handle {
   // For calling libraries that use the current context, such as cuBLAS.
   [[nodiscard]] Result<DeviceGuard> make_current(Site site = Site::here()) const;
 
-  // Empties this handle. If it was the last user, releases the primary context, and returns a failure that the
-  // destructor would have given to the diagnostic handlers.
+  // Empties this handle. The primary context is released when the Runtime ends.
   [[nodiscard]] Result<void> close(Site site = Site::here());
 };
 

@@ -8,7 +8,19 @@
 
 namespace tiller {
 
-enum class TypeCode : uint8_t { kInt = 0, kUInt = 1, kFloat = 2, kOpaque = 3, kBfloat = 4, kComplex = 5, kBool = 6 };
+// The numbers are DLPack's. Its other 8-bit floats, from 7 to 14, are accepted too.
+enum class TypeCode : uint8_t {
+  kInt = 0,
+  kUInt = 1,
+  kFloat = 2,
+  kOpaque = 3,
+  kBfloat = 4,
+  kComplex = 5,
+  kBool = 6,
+  kFloat8E4M3 = 10,  // __nv_fp8_e4m3, which DLPack and PyTorch call e4m3fn.
+  kFloat8E5M2 = 12,  // __nv_fp8_e5m2.
+  kFloat8E8M0 = 14,  // __nv_fp8_e8m0.
+};
 
 // A struct is kOpaque, with 8 bits and a lane for each byte. `void` is kOpaque with no lanes, and so is a struct of
 // more than 65,535 bytes. This layout is stored in modules.
@@ -25,6 +37,8 @@ struct ElementType {
 };
 
 namespace detail {
+
+constexpr bool is_float8(TypeCode code) { return code > TypeCode::kBool && code <= TypeCode::kFloat8E8M0; }
 
 // The name of a global type, or the qualified name of any other.
 template <class T>

@@ -143,18 +143,7 @@ class Error {
     const detail::Domain* domain;  // Null for Tiller's own errors.
   };
 
-  [[gnu::always_inline]] explicit Error(const Words& words) {
-#ifdef __OPTIMIZE_SIZE__
-    words_ = words;
-#else
-    // This keeps the words apart. Compilers would pair them up, in each place differently, and a processor stalls on a
-    // read that straddles two recent writes for as long as it takes to pass an Error up through five calls.
-    const void* rest = words.rest;
-    const char* file = words.file;
-    __asm__("" : "+r"(rest), "+r"(file));
-    words_ = {words.numbers, rest, file, words.domain};
-#endif
-  }
+  [[gnu::always_inline]] explicit Error(const Words& words) : words_(words) {}
 
   // A code that is not a failure, or is too wide to hold, becomes kUnknown.
   static constexpr Code storable(Code code) {
@@ -232,7 +221,7 @@ template <EntryKind kKind, class... Values>
 }
 
 template <class... Args>
-struct Context {
+struct FrameAnnotation {
   [[gnu::always_inline]] Error operator()(const Error& error) const { return with_context(error, text, site); }
 
   MessageOf<std::string_view, Args...> text;
@@ -252,7 +241,7 @@ template <class... Args>
 //
 //   load(path).map_error(tiller::context("loading {}", path))
 template <class... Args>
-[[nodiscard]] detail::Context<Args...> context(detail::Format format, const Args&... args) {
+[[nodiscard]] detail::FrameAnnotation<Args...> context(detail::Format format, const Args&... args) {
   return {detail::message(format.text, args...), format.site};
 }
 

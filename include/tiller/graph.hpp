@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "tiller/deadline.hpp"
 #include "tiller/detail/handle.hpp"
 #include "tiller/module.hpp"
 #include "tiller/native.hpp"
@@ -23,8 +24,12 @@ class Graph : public detail::Handle {
   NativeGraphExec native() const;
 
   // Empties this handle. If it was the last, destroys the graph, and returns a failure that the destructor would have
-  // given to the diagnostic handlers. Launches that are pending still run.
+  // given to the diagnostic handlers. Launches that are pending still run. If it has callbacks, it waits for them.
   [[nodiscard]] Result<void> close(Site site = Site::here());
+
+  // The same, but waits until the deadline and no longer. After kTimedOut the handle is empty, and its callbacks may
+  // still run.
+  [[nodiscard]] Result<void> close_by(Deadline deadline, Site site = Site::here());
 };
 
 }  // namespace tiller

@@ -25,6 +25,9 @@ struct RuntimeOptions {
   std::string_view nvrtc = {};
   // Use the emulator if no driver was named and NVIDIA's offers no device. A note tells the handlers why.
   bool allow_emulator = false;
+  // For debugging: each launch waits for its stream, and returns the fault or the failed check that it caused.
+  // $TILLER_SYNC=1 turns it on too.
+  bool wait_after_launch = false;
 };
 
 struct LibraryInfo {
@@ -46,7 +49,8 @@ class Runtime : public detail::Handle {
   // 0 where the driver works and finds no device. Fails as driver() does otherwise.
   [[nodiscard]] Result<int> device_count(Site site = Site::here()) const;
 
-  // The device, with its primary context retained. Include tiller/device.hpp to call this.
+  // The device. Its primary context is then kept for as long as the Runtime lives, so later calls are cheap. Include
+  // tiller/device.hpp to call this.
   // Fails as driver() does, or with kArgumentOutOfRange for the ordinal.
   [[nodiscard]] Result<Device> device(int ordinal, Site site = Site::here()) const;
 

@@ -21,7 +21,6 @@
 #include "tiller/buffer.hpp"
 #include "tiller/deadline.hpp"
 #include "tiller/detail/closure.hpp"
-#include "tiller/detail/plain_shape.hpp"
 #include "tiller/device.cuh"
 #include "tiller/event.hpp"
 #include "tiller/graph.hpp"
@@ -36,18 +35,11 @@ struct StreamOptions {
   int priority = 0;
 };
 
-class Stream;
-
 namespace detail {
 // What a span, a vector, an array or the like holds.
 // Not through std::span's own deduction, which gcc 11 gets wrong inside an alias.
 template <class Range>
 using ElementOf = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>;
-
-Result<void> launch(const Stream& stream, const Located<const Kernel&>& kernel, const PlainShape& shape,
-                    const Argument* arguments, size_t count);
-Result<void> launch(const Stream& stream, const Located<const Kernel&>& kernel, const LaunchShape& shape,
-                    const Argument* arguments, size_t count);
 }  // namespace detail
 
 class Stream : public detail::Handle {
@@ -68,15 +60,7 @@ class Stream : public detail::Handle {
 
   // The same, for a list that is made at run time.
   [[nodiscard]] Result<void> launch_list(const Kernel& kernel, const LaunchShape& shape,
-                                         std::span<const Argument> arguments, Site site = Site::here()) const {
-    const Located<const Kernel&> located(kernel, site);
-    detail::PlainShape plain;
-    if (shape.unit == GridUnit::kBlocks && shape.cluster == Dim3(1) && !shape.cooperative &&
-        plain.set(shape.grid, shape.block, shape.shared_bytes)) {
-      return detail::launch(*this, located, plain, arguments.data(), arguments.size());
-    }
-    return detail::launch(*this, located, shape, arguments.data(), arguments.size());
-  }
+                                         std::span<const Argument> arguments, Site site = Site::here()) const;
 
   // Checks every argument against every step, and then queues the graph: launch(graph, {{"x", buffer}, {"n", 64}}).
   // Only the first launch allocates. Each step fails as a kernel's launch does. A missing name is kArgumentNotFound,
@@ -141,9 +125,9 @@ class Stream : public detail::Handle {
   // kInvalidArgument for its type or a read-only buffer, and kArgumentOutOfRange for an integer that does not fit.
   [[nodiscard]] Result<void> fill(const AnyBuffer& buffer, const Argument& value, Site site = Site::here()) const;
 
-  // Device memory from the driver's pool, allocated and freed in this stream's order, so neither blocks. If another
-  // stream uses it, freeing waits for the whole device. Fails as Device::allocate does, and with kNotSupported if
-  // the device has no pools.
+  // Device memory from a pool, allocated and freed in this stream's order, so neither blocks. If another stream uses
+  // it, it returns to the pool once the device's pending work has finished. Fails as Device::allocate does, and with
+  // kNotSupported if the device has no pools.
   template <class T>
   [[nodiscard]] Result<Buffer<T>> allocate(size_t count, Site site = Site::here()) const {
     return detail::typed<T>(allocate(kElementType<T>, count, site), site);
@@ -170,6 +154,26 @@ class Stream : public detail::Handle {
   [[nodiscard]] Result<void> add_callback(void (*function)(void* user_data), void* user_data,
                                           void (*delete_user_data)(void*), Site site = Site::here()) const;
 
+  // Records what `record()` queues on this stream, in place of running it. It returns Result<void> or nothing. The
+  // capture ends however `record` does, and a failure of `record` comes before any of end_capture's.
+  template <class Record>
+  [[nodiscard]] Result<Graph> capture(Record&& record, Site site = Site::here()) const {
+    struct Unfinished {
+      ~Unfinished() {
+        if (stream != nullptr) ignore(stream->end_capture());
+      }
+      const Stream* stream;
+    };
+    TILLER_TRY(begin_capture(site));
+    Unfinished unfinished{this};
+    if constexpr (std::is_void_v<decltype(record())>) {
+      record();
+    } else {
+      TILLER_TRY(record());
+    }
+    return std::exchange(unfinished.stream, nullptr)->end_capture(site);
+  }
+
   // From here to end_capture, work is recorded and not run. ready(), waiting, uploading, downloading, allocating
   // from the pool and launching a graph then fail with kInvalidState, and leave the capture whole. This fails with
   // kInvalidState too, on the legacy default stream or one that is already being captured.
@@ -180,9 +184,14 @@ class Stream : public detail::Handle {
 
   NativeStream native() const;
 
-  // Empties this handle. If it was the last, waits for the work if any of it has checks or callbacks, and returns a
-  // failure that the destructor would have given to the diagnostic handlers: a failed check that nobody collected, say.
+  // Empties this handle. If it was the last, waits for the work if any of it has checks or pending callbacks, and
+  // returns a failure that the destructor would have given to the diagnostic handlers: a failed check that nobody
+  // collected, say. Checks alone do not make it wait for work that a wait has timed out on.
   [[nodiscard]] Result<void> close(Site site = Site::here());
+
+  // The same, but waits until the deadline and no longer. After kTimedOut the handle is empty, its callbacks may still
+  // run, and a failed check goes to the handlers.
+  [[nodiscard]] Result<void> close_by(Deadline deadline, Site site = Site::here());
 };
 
 }  // namespace tiller

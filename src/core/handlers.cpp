@@ -1,6 +1,8 @@
 #include "core/handlers.hpp"
 
-#include <atomic>
+#include <pthread.h>
+
+#include <algorithm>
 
 namespace tiller {
 namespace detail {
@@ -9,7 +11,22 @@ namespace {
 constexpr int kMaxNesting = 16;
 
 TILLER_THREAD_LOCAL int nesting = 0;  // How many handlers this thread is inside.
-constinit std::atomic<uint64_t> last_id = 0;
+
+// One lock serves every Runtime, so that fork can take it: a child must not inherit it from a thread that is gone.
+constinit Mutex mutex;
+constinit Condition call_ended;
+constinit uint64_t last_id = 0;
+constinit uint64_t last_id_before_fork = 0;  // Calls of these handlers may never return.
+constinit pthread_once_t fork_handlers_once = PTHREAD_ONCE_INIT;
+
+void register_fork_handlers() {
+  const auto in_child = [] {
+    last_id_before_fork = last_id;
+    call_ended = {};
+    mutex.unlock();
+  };
+  pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, in_child);
+}
 
 }  // namespace
 
@@ -18,62 +35,72 @@ struct Handlers::Entry {
   void* user_data;
   void (*delete_user_data)(void*);
   HandlerId id;
-  Entry* older;
   size_t users;  // The stack, while it is attached, and each call under way. Guarded by the mutex.
 };
+
+Handlers::Handlers() { pthread_once(&fork_handlers_once, register_fork_handlers); }
 
 Result<HandlerGuard> Handlers::attach(Function function, void* user_data, void (*delete_user_data)(void*)) {
   TILLER_ENSURE(function != nullptr, Code::kArgumentNull, "the handler is null");
   void* block = allocate(sizeof(Entry));
   if (block == nullptr) return fail(out_of_host_memory());
 
+  const Lock lock(mutex);
+  if (Result<void> room = attached_.reserve(attached_.size() + 1); !room) {
+    deallocate(block, sizeof(Entry));
+    return fail(room.error());
+  }
   auto guard = Access::wrap<HandlerGuard>(Ref<Handlers>::share(this));
-  const Lock lock(mutex_);
-  newest_ = new (block) Entry{function, user_data, delete_user_data, HandlerId{++last_id}, newest_, 1};
-  Access::handler_id(guard) = newest_->id;
+  const HandlerId id = Access::handler_id(guard) = HandlerId{++last_id};
+  ignore(attached_.push({id, new (block) Entry{function, user_data, delete_user_data, id, 1}}));
   return guard;
+}
+
+Handlers::Attached* Handlers::first_not_older_than(HandlerId id) {
+  return std::partition_point(attached_.begin(), attached_.end(), [&](const Attached& each) { return each.id < id; });
 }
 
 bool Handlers::detach(HandlerId id, Wait wait) {
   Entry* entry = nullptr;
   {
-    const Lock lock(mutex_);
-    Entry** link = &newest_;
-    while (*link != nullptr && (*link)->id != id) link = &(*link)->older;
-    if (*link == nullptr) return false;
-    entry = std::exchange(*link, (*link)->older);
+    const Lock lock(mutex);
+    Attached* found = first_not_older_than(id);
+    if (found == attached_.end() || found->id != id || found->entry == nullptr) return false;
+    entry = std::exchange(found->entry, nullptr);
+    if (2 * ++detached_ > attached_.size()) {
+      const auto is_detached = [](const Attached& each) { return each.entry == nullptr; };
+      attached_.truncate(std::remove_if(attached_.begin(), attached_.end(), is_detached) - attached_.begin());
+      detached_ = 0;
+    }
     // A handler that waited could be waiting for itself, or for another that waits for it.
-    while (wait == Wait::kForCalls && nesting == 0 && entry->users > 1) call_ended_.wait(mutex_);
+    const bool waits = wait == Wait::kForCalls && nesting == 0 && id > HandlerId{last_id_before_fork};
+    while (waits && entry->users > 1) call_ended.wait(mutex);
   }
   drop(entry);
   return true;
 }
 
 void Handlers::detach_all() {
-  for (;;) {
-    Entry* entry = nullptr;
-    {
-      const Lock lock(mutex_);
-      if (newest_ == nullptr) return;
-      entry = std::exchange(newest_, newest_->older);
-    }
+  for (HandlerId position{UINT64_MAX}; Entry* entry = begin_call(position);) {
+    position = entry->id;
+    detach(position, Wait::kNo);
     drop(entry);
   }
 }
 
 // The stack may change while a handler runs, so the walk goes by id, which falls from the newest to the oldest.
 Handlers::Entry* Handlers::begin_call(HandlerId older_than) {
-  const Lock lock(mutex_);
-  Entry* entry = newest_;
-  while (entry != nullptr && entry->id >= older_than) entry = entry->older;
-  if (entry != nullptr) ++entry->users;
-  return entry;
+  const Lock lock(mutex);
+  for (const Attached* next = first_not_older_than(older_than); next != attached_.begin();) {
+    if (Entry* entry = (--next)->entry) return ++entry->users, entry;
+  }
+  return nullptr;
 }
 
 void Handlers::drop(Entry* entry) {
   {
-    const Lock lock(mutex_);
-    call_ended_.notify_all();
+    const Lock lock(mutex);
+    call_ended.notify_all();
     if (--entry->users > 0) return;
   }
   if (entry->delete_user_data != nullptr) entry->delete_user_data(entry->user_data);

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "core/mutex.hpp"
 #include "core/object.hpp"
+#include "core/vector.hpp"
 #include "tiller/diagnostic.hpp"
 
 namespace tiller::detail {
@@ -14,6 +14,8 @@ class Handlers : public Object {
  public:
   using Function = bool (*)(const Diagnostic&, void* user_data);
   enum class Wait { kNo, kForCalls };
+
+  Handlers();
 
   [[nodiscard]] Result<HandlerGuard> attach(Function function, void* user_data, void (*delete_user_data)(void*));
 
@@ -29,13 +31,17 @@ class Handlers : public Object {
 
  private:
   struct Entry;
+  struct Attached {
+    HandlerId id;
+    Entry* entry;  // Null once it has been detached.
+  };
 
+  Attached* first_not_older_than(HandlerId id);
   Entry* begin_call(HandlerId older_than);
-  void drop(Entry* entry);
+  static void drop(Entry* entry);
 
-  Mutex mutex_;
-  Condition call_ended_;
-  Entry* newest_ = nullptr;
+  Vector<Attached> attached_;  // Oldest first, and so in order of id.
+  size_t detached_ = 0;        // How many of those are null.
 };
 
 }  // namespace tiller::detail

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "core/mutex.hpp"
 #include "tiller/detail/handle.hpp"
 
 namespace tiller::detail {
@@ -81,6 +82,21 @@ template <class T, class... Args>
   object->on_last_release = destroy<T>;
   return Ref<T>::adopt(object);
 }
+
+// While one exists, what this thread drops is released later if releasing it could block. It is for a call with a
+// deadline that may find itself holding the last reference to someone else's object.
+class NoBlocking {
+ public:
+  NoBlocking() { ++depth_; }
+  NoBlocking(const NoBlocking&) = delete;
+  NoBlocking& operator=(const NoBlocking&) = delete;
+  ~NoBlocking() { --depth_; }
+
+  static bool in_force() { return depth_ != 0; }
+
+ private:
+  TILLER_THREAD_LOCAL static inline int depth_ = 0;
+};
 
 // The friend of every public class.
 struct Access {

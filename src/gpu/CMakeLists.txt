@@ -2,32 +2,11 @@ find_path(TILLER_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 target_include_directories(tiller SYSTEM PRIVATE "${TILLER_DLPACK_INCLUDE_DIR}")
 
 target_sources(tiller PRIVATE
-  memory/allocation.cpp
-  device/backlog.cpp
-  launch/binder.cpp
-  memory/buffer.cpp
-  stream/callback.cpp
-  stream/capture.cpp
-  launch/checks.cpp
-  memory/copy.cpp
-  memory/copy_plan.cpp
-  device/deadline.cpp
-  device/device.cpp
-  device/device_call.cpp
-  device/device_state.cpp
-  memory/dlpack.cpp
-  stream/event.cpp
-  device/faults.cpp
-  graph/graph.cpp
-  memory/interop.cpp
-  launch/kernel.cpp
-  device/lane.cpp
-  launch/launch.cpp
-  launch/loaded_module.cpp
-  graph/module_graph.cpp
-  launch/plain_launch.cpp
-  device/resource.cpp
-  launch/shape.cpp
-  stream/stream.cpp
-  memory/view.cpp)
-tiller_hot_sources(tiller launch/binder.cpp launch/launch.cpp graph/module_graph.cpp launch/plain_launch.cpp launch/shape.cpp)
+  device/check_slots.cpp device/context.cpp device/deadline.cpp device/device.cpp device/faults.cpp device/names.cpp
+  device/pending_work.cpp device/pool.cpp device/release.cpp device/suspects.cpp
+  graph/graph.cpp graph/module_graph.cpp
+  launch/arguments.cpp launch/checks.cpp launch/kernel.cpp launch/launch.cpp launch/loaded_module.cpp launch/shape.cpp
+  memory/allocation.cpp memory/buffer.cpp memory/copy.cpp memory/copy_plan.cpp memory/dlpack.cpp memory/view.cpp
+  memory/wrap.cpp
+  stream/callback.cpp stream/capture.cpp stream/event.cpp stream/stream.cpp)
+tiller_hot_sources(tiller graph/module_graph.cpp launch/arguments.cpp launch/launch.cpp)

@@ -12,6 +12,8 @@ size_t ElementType::format(char* buffer, size_t capacity) const {
     return format_to(buffer, capacity, lanes == 0 ? "void" : "struct of {}", Count{size(), "byte"});
   }
   detail::Writer out(buffer, capacity);
+  constexpr const char* kFloat8s[] = {"e3m4",     "e4m3ieee", "e4m3b11fnuz", "e4m3",
+                                      "e4m3fnuz", "e5m2",     "e5m2fnuz",    "e8m0"};
   switch (code) {
     case TypeCode::kInt: out.print("i{}", bits); break;
     case TypeCode::kUInt: out.print("u{}", bits); break;
@@ -19,7 +21,12 @@ size_t ElementType::format(char* buffer, size_t capacity) const {
     case TypeCode::kBfloat: out.print("bf{}", bits); break;
     case TypeCode::kComplex: out.print("c{}", bits); break;
     case TypeCode::kBool: out.print(bits == 8 ? "bool" : "bool{}", bits); break;
-    default: out.print("type {} of {} bits", code, bits);
+    default:
+      if (detail::is_float8(code) && bits == 8) {
+        out.print("f8{}", kFloat8s[static_cast<int>(code) - 7]);
+      } else {
+        out.print("type {} of {} bits", code, bits);
+      }
   }
   if (lanes != 1) out.print("x{}", lanes);
   return out.length();

@@ -92,6 +92,10 @@ Result<void> Driver::open(const String& choice) {
   return watch_for_fork();
 }
 
+bool is_driver_status(const Error& error, CUresult status) {
+  return error.native() == status && error.domain() == "driver";
+}
+
 Error driver_forbidden() {
   if (in_host_callback) {
     return static_error(Code::kInvalidState,

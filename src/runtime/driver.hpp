@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/mutex.hpp"
+#include "core/object.hpp"
 #include "runtime/entry_point.hpp"
 #include "runtime/library.hpp"
 
@@ -16,12 +17,14 @@
   X(cuInit) X(cuDriverGetVersion)                                                                                      \
   X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem)                    \
   X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)                                                             \
-  X(cuCtxGetCurrent) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetId) X(cuCtxSynchronize)                          \
+  X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetId) X(cuDeviceCanAccessPeer) X(cuCtxEnablePeerAccess)              \
   X(cuCtxGetStreamPriorityRange)                                                                                       \
   X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal)                                  \
   X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                           \
   X(cuLaunchKernel) X(cuLaunchKernelEx) X(cuLaunchHostFunc)                                                            \
-  X(cuMemGetInfo) X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemFree) X(cuMemAllocAsync)                                   \
+  X(cuMemGetInfo) X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemFree) X(cuMemAllocFromPoolAsync) X(cuPointerGetAttribute)  \
+  X(cuMemPoolCreate) X(cuMemPoolDestroy) X(cuMemPoolSetAttribute) X(cuMemPoolGetAttribute) X(cuMemPoolSetAccess)       \
+  X(cuMemPoolTrimTo)                                                                                                   \
   X(cuMemFreeAsync) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostGetDevicePointer) X(cuPointerGetAttributes)          \
   X(cuMemcpyAsync) X(cuMemcpy3DAsync) X(cuMemcpyPeerAsync)                                                             \
   X(cuMemsetD8Async) X(cuMemsetD16Async) X(cuMemsetD32Async) X(cuMemsetD2D8Async) X(cuMemsetD2D32Async)                \
@@ -38,7 +41,8 @@ namespace tiller::detail {
 template <class Pointer>
 using DriverFunction = EntryPoint<FaultPoint::kDriver, Pointer>;
 
-struct Driver {
+// Counted, since a context may outlive the Runtime that opened it.
+struct Driver : Object {
   // `choice` is "emulator", a path, or empty for NVIDIA's. Fails with kUnavailable, and may then be tried again.
   [[nodiscard]] Result<void> open(const String& choice);
 
@@ -60,6 +64,8 @@ inline constinit std::atomic<bool> in_forked_child = false;
 
 // Set while this thread runs a host callback, from which no CUDA call is allowed.
 TILLER_THREAD_LOCAL inline bool in_host_callback = false;
+
+bool is_driver_status(const Error& error, CUresult status);
 
 [[gnu::cold]] Error driver_forbidden();
 

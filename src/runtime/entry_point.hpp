@@ -42,15 +42,20 @@ struct EntryPoint<kLibrary, Status (*)(Parameters...)> : Symbol<kLibrary> {
   // The bare status, for callers that expect some failures.
   [[nodiscard]] int32_t status(Parameters... arguments) const {
     if (const int32_t refused = this->refusal()) return refused;
-    return unchecked(arguments...);
+    return call(arguments...);
   }
 
-  // For a caller that knows that the function is there, and that nothing is intercepting it.
-  [[nodiscard, gnu::always_inline]] int32_t unchecked(Parameters... arguments) const {
-    return static_cast<int32_t>(reinterpret_cast<Status (*)(Parameters...)>(this->address)(arguments...));
+  // The same, but tiller::testing cannot fail it. It is for putting the thread's own state back as it was.
+  [[nodiscard]] int32_t uninterrupted(Parameters... arguments) const {
+    return this->address != nullptr ? call(arguments...) : kMissingFunction;
   }
 
   [[nodiscard]] Result<void> operator()(Parameters... arguments) const { return this->check(status(arguments...)); }
+
+ private:
+  [[gnu::always_inline]] int32_t call(Parameters... arguments) const {
+    return static_cast<int32_t>(reinterpret_cast<Status (*)(Parameters...)>(this->address)(arguments...));
+  }
 };
 
 }  // namespace tiller::detail

@@ -64,20 +64,14 @@ void Library::close() { dlclose(std::exchange(handle_, nullptr)); }
 void* Library::find(const char* symbol) const { return dlsym(handle_, symbol); }
 
 void* Library::find_cached(const char* symbol) const {
-  const uint64_t hash = hash_of_symbol(symbol);
-  for (size_t probe = 0; probe < kSlots; ++probe) {
-    Slot& slot = cache_[(hash + probe) % kSlots];
-    uint64_t owner = slot.hash.load();
-    if (owner == 0 && slot.hash.compare_exchange_strong(owner, hash)) owner = hash;
-    if (owner != hash) continue;
-    void* address = slot.address.load();
-    if (address == nullptr) {
-      address = find(symbol);
-      slot.address.store(address != nullptr ? address : &missing);
-    }
-    return address != &missing ? address : nullptr;
+  const size_t number = cached_symbols_.number_of(hash_of_symbol(symbol));
+  if (number == kCached) return find(symbol);
+  void* address = cached_addresses_[number];
+  if (address == nullptr) {
+    address = find(symbol);
+    cached_addresses_[number] = address != nullptr ? address : &missing;
   }
-  return find(symbol);
+  return address != &missing ? address : nullptr;
 }
 
 Result<bool> open_beside_tiller(Library& library, const char* name, Library::Attempts& attempts) {

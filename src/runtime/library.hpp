@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/key_list.hpp"
 #include "core/string.hpp"
 #include "core/writer.hpp"
 
@@ -42,15 +43,12 @@ class Library {
   std::string_view path() const { return path_; }  // With links resolved.
 
  private:
-  struct Slot {
-    std::atomic<uint64_t> hash = 0;
-    std::atomic<void*> address = nullptr;
-  };
-  static constexpr size_t kSlots = 512;
+  static constexpr size_t kCached = 512;
 
   void* handle_ = nullptr;
   String path_;
-  mutable Slot cache_[kSlots];
+  mutable KeyList<kCached> cached_symbols_;
+  mutable std::atomic<void*> cached_addresses_[kCached] = {};
 };
 
 // Tries Tiller's own folder, the loader's search, and the program's run path, which a sanitizer hides from that search.

@@ -11,6 +11,11 @@ Result<String> option_or_environment(std::string_view option, const char* variab
   return c_path(option.empty() && value != nullptr ? value : option);
 }
 
+bool sync_is_set() {
+  const char* value = std::getenv("TILLER_SYNC");
+  return value != nullptr && std::string_view(value) == "1";
+}
+
 }  // namespace
 
 Result<void> RuntimeState::open_driver() {
@@ -18,11 +23,12 @@ Result<void> RuntimeState::open_driver() {
   {
     const Lock lock(driver_mutex_);
     if (driver_open_) return {};
-    wanted = driver_.open(driver_choice_);
+    TILLER_TRY_ASSIGN(driver_, make<Driver>());
+    wanted = driver_->open(driver_choice_);
     if (!wanted) {
       if (!allow_emulator_ || !driver_choice_.empty() || !wanted.error().is(Code::kUnavailable)) return wanted;
       TILLER_TRY_ASSIGN(const String emulator, String::from("emulator"));
-      if (Result<void> second = driver_.open(emulator); !second) {
+      if (Result<void> second = driver_->open(emulator); !second) {
         if (!second.error().is(Code::kUnavailable)) return second;
         return fail(wanted.error().with(note("the emulator cannot stand in: {}", second.error().message())));
       }
@@ -37,10 +43,10 @@ Result<void> RuntimeState::open_driver() {
   return {};
 }
 
-Result<const Driver*> RuntimeState::driver() {
+Result<Driver*> RuntimeState::driver() {
   TILLER_TRY(driver_allowed());
   if (!driver_open_) TILLER_TRY(open_driver());
-  return &driver_;
+  return driver_.get();
 }
 
 Result<const Nvrtc*> RuntimeState::nvrtc() {
@@ -60,8 +66,9 @@ Result<Runtime> Runtime::create(const RuntimeOptions& options, Site site) {
     TILLER_TRY_ASSIGN(String driver, option_or_environment(options.driver, "TILLER_DRIVER"));
     TILLER_TRY_ASSIGN(String nvrtc, option_or_environment(options.nvrtc, "TILLER_NVRTC"));
     TILLER_TRY_ASSIGN(auto handlers, make<Handlers>());
-    TILLER_TRY_ASSIGN(auto state, make<RuntimeState>(std::move(handlers), std::move(driver), std::move(nvrtc),
-                                                     options.allow_emulator));
+    TILLER_TRY_ASSIGN(
+        auto state, make<RuntimeState>(std::move(handlers), std::move(driver), std::move(nvrtc), options.allow_emulator,
+                                       options.wait_after_launch || sync_is_set()));
     return Access::wrap<Runtime>(std::move(state));
   });
 }
@@ -82,8 +89,8 @@ Result<LibraryInfo> Runtime::nvrtc(Site site) const {
 
 Result<int> Runtime::device_count(Site site) const {
   return with_state<RuntimeState>(*this, site, [](RuntimeState& self) -> Result<int> {
-    Result<const Driver*> driver = self.driver();
-    if (!driver && driver.error().native() == CUDA_ERROR_NO_DEVICE && driver.error().domain() == "driver") return 0;
+    Result<Driver*> driver = self.driver();
+    if (!driver && is_driver_status(driver.error(), CUDA_ERROR_NO_DEVICE)) return 0;
     TILLER_TRY(driver);
     int count = 0;
     TILLER_TRY((*driver)->cuDeviceGetCount(&count));

@@ -17,18 +17,26 @@ class RuntimeState : public Object {
  public:
   static constexpr const char* kPublicName = "Runtime";
 
-  RuntimeState(Ref<Handlers> handlers, String driver_choice, String nvrtc_choice, bool allow_emulator)
+  RuntimeState(Ref<Handlers> handlers, String driver_choice, String nvrtc_choice, bool allow_emulator,
+               bool waits_after_launch)
       : handlers_(std::move(handlers)),
         driver_choice_(std::move(driver_choice)),
         nvrtc_choice_(std::move(nvrtc_choice)),
-        allow_emulator_(allow_emulator) {}
-  ~RuntimeState() { handlers_->detach_all(); }
+        allow_emulator_(allow_emulator),
+        waits_after_launch_(waits_after_launch) {}
+  ~RuntimeState() {
+    contexts.clear();
+    handlers_->detach_all();
+  }
 
   // Each opens its library on first use. driver() also fails where driver_allowed() does.
-  [[nodiscard]] Result<const Driver*> driver();
+  [[nodiscard]] Result<Driver*> driver();
   [[nodiscard]] Result<const Nvrtc*> nvrtc();
 
   Handlers& handlers() const { return *handlers_; }
+  bool waits_after_launch() const { return waits_after_launch_; }
+
+  Vector<Ref<Object>> contexts;  // A hold on each that it has opened, which only src/gpu looks into.
 
  private:
   Result<void> open_driver();
@@ -37,10 +45,11 @@ class RuntimeState : public Object {
   String driver_choice_;
   String nvrtc_choice_;
   bool allow_emulator_;
+  bool waits_after_launch_;
 
   Mutex driver_mutex_;
   std::atomic<bool> driver_open_ = false;
-  Driver driver_;
+  Ref<Driver> driver_;
 
   Mutex nvrtc_mutex_;
   std::atomic<bool> nvrtc_open_ = false;

@@ -20,6 +20,7 @@ struct InForce {
 
 constinit detail::Mutex mutex;
 constinit InForce in_force;
+constinit uint64_t injections_that_failed = 0;
 
 int32_t default_status(FaultPoint point) {
   constexpr int32_t kCudaErrorUnknown = 999;
@@ -34,7 +35,10 @@ int32_t decide(detail::FaultPoint point, const char* function) {
   if (!fault.function.empty() && fault.function != function) return 0;
   ++in_force.calls;
   if (fault.nth == 0 || in_force.calls < fault.nth || (in_force.calls > fault.nth && !fault.persistent)) return 0;
-  if (in_force.failures++ == 0) in_force.first_failed = function;
+  if (in_force.failures++ == 0) {
+    in_force.first_failed = function;
+    detail::failing_injection = ++injections_that_failed;
+  }
   return fault.status != 0 ? fault.status : default_status(fault.point);
 }
 
@@ -64,6 +68,7 @@ Injection::~Injection() {
   if (!active_) return;
   const detail::Lock lock(mutex);
   detail::interceptor = nullptr;
+  detail::failing_injection = 0;
   in_force.active = false;
 }
 

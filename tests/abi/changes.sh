@@ -37,7 +37,7 @@ accepts "a new version" 's/^(#define TI_VERSION ).*/\1 TI_MAKE_VERSION(99, 0, 0)
 refuses "a lost function" '/^TI_API TiError ti_runtime_destroy/d' ti_runtime_destroy
 refuses "a wider result" 's/uint32_t (ti_library_get_version)/uint64_t \1/' ti_library_get_version
 refuses "a new parameter" 's/(ti_runtime_destroy\(TiRuntime runtime)/\1, int flags/' ti_runtime_destroy
-refuses "a new symbol version" 's/^TILLER_0.1/TILLER_0.2/' ti_runtime_create
+refuses "a new symbol version" 's/TILLER_0.1/TILLER_0.0/' ti_runtime_create
 refuses "a renumbered constant" 's/TI_ERROR_IO = -104/TI_ERROR_IO = -999/' TI_ERROR_IO
 refuses "a lost constant" '/TI_ERROR_IO = /d' TI_ERROR_IO
 refuses "a changed macro" 's/^(#define TI_FOREVER ).*/\1 (-1)/' TI_FOREVER

@@ -204,6 +204,32 @@ TEST(Interop, AWrappedPointerIsReleasedOnceAndNotAfterAFailure) {
   CHECK_EQ(released, 1);
 }
 
+TEST(Interop, AReadOnlyViewGoesThroughVersionedDlpackAndADeviceCanBeChosen) {
+  TiBuffer mapped;
+  TiView view = {NULL, 0, 1, {2}, {1}};
+  TiView imported;
+  TiBufferInfo info = {0};
+  struct DLManagedTensorVersioned* versioned;
+  DLManagedTensor* tensor;
+  OK(ti_device_allocate(gpu()->device, TI_TYPE(TI_TYPE_CODE_FLOAT8_E4M3, 8, 1), 2, TI_MEMORY_MAPPED, &mapped));
+  OK(ti_buffer_make_read_only(mapped, &view.buffer));
+  OK(ti_view_to_dlpack_versioned(&view, TI_DLPACK_DEVICE_CPU, &versioned));
+  OK(ti_view_from_dlpack_versioned(gpu()->device, versioned, &imported));
+  OK(ti_buffer_get_info(imported.buffer, &info));
+  CHECK(!info.writable && info.type == TI_TYPE(TI_TYPE_CODE_FLOAT8_E4M3, 8, 1));
+  FAILS(ti_view_from_dlpack_versioned(gpu()->device, NULL, &(TiView){0}), ARGUMENT_NULL, "`tensor` is null");
+  FAILS(ti_view_to_dlpack_versioned(&view, 7, &versioned), ARGUMENT_OUT_OF_RANGE, "7 is not");
+  OK(ti_buffer_destroy(imported.buffer));
+  OK(ti_buffer_destroy(view.buffer));
+
+  view.buffer = mapped;
+  OK(ti_view_to_dlpack_as(&view, TI_DLPACK_DEVICE_CUDA, &tensor));
+  OK(ti_buffer_destroy(mapped));
+  if (tensor == NULL) return;
+  CHECK_EQ(tensor->dl_tensor.device.device_type, kDLCUDA);
+  tensor->deleter(tensor);
+}
+
 TEST(Interop, AViewGoesThroughDlpackAndBack) {
   const TiBuffer buffer = upload_floats(kSix, 6);
   const TiView backwards = {buffer, 5, 1, {3}, {-2}};

@@ -90,7 +90,8 @@ TiView whole(TiBuffer buffer) {
   return view;
 }
 
-static void wait_at(void* gate) { sem_wait(gate); }
+/* It gives up in the end, so that a failing test cannot hang. */
+static void wait_at(void* gate) { sem_timedwait(gate, &(struct timespec){.tv_sec = time(NULL) + 20}); }
 
 void hold(TiStream stream, sem_t* gate) {
   sem_init(gate, 0, 0);

@@ -42,7 +42,7 @@ TEST(Runtime, FindsTheDriverAndNvrtc) {
 }
 
 TEST(Runtime, IsMadeWithoutItsLibrariesAndThenSaysWhichIsMissing) {
-  const TiRuntimeOptions options = {sizeof options, 1, "/no/such/driver.so", "/no/such/nvrtc.so"};
+  const TiRuntimeOptions options = {.allow_emulator = 1, .driver = "/no/such/driver.so", .nvrtc = "/no/such/nvrtc.so"};
   TiRuntime runtime;
   TiLibraryInfo info = {sizeof info, 1, "old"};
   int32_t count = 1;
@@ -82,7 +82,7 @@ TEST(StructSize, OptionsFromANewerHeaderWorkWhileTheNewFieldsAreZero) {
   TiRuntime runtime;
   CHECK(names_the_missing_driver(&options.known));
   options.later[0] = 1;
-  FAILS(ti_runtime_create(&options.known, &runtime), NOT_SUPPORTED, "byte 24");
+  FAILS(ti_runtime_create(&options.known, &runtime), NOT_SUPPORTED, "byte 32");
   options.later[0] = 0;
   options.later[sizeof options.later - 1] = 1;
   FAILS(ti_runtime_create(&options.known, &runtime), NOT_SUPPORTED, "byte 4095");
@@ -104,7 +104,8 @@ TEST(Limits, OnStructSizeHoldExactly) {
 TEST(StructSize, OptionsAreReadOnlyAsFarAsTheirSize) {
   CHECK(!names_the_missing_driver(&(TiRuntimeOptions){.struct_size = 4, .driver = "/no/such/driver.so"}));
   CHECK(!names_the_missing_driver(&(TiRuntimeOptions){.struct_size = 8, .driver = "/no/such/driver.so"}));
-  CHECK(names_the_missing_driver(&(TiRuntimeOptions){16, 0, "/no/such/driver.so", (const char*)1}));
+  CHECK(names_the_missing_driver(
+      &(TiRuntimeOptions){.struct_size = 16, .driver = "/no/such/driver.so", .nvrtc = (const char*)1}));
 }
 
 TEST(StructSize, OfZeroIsThatOfTheFirstRelease) {

@@ -233,3 +233,111 @@ TEST_ALONE(Destroy, WorksDuringExitAfterTheDriverHasShutDown) {
   leftover = upload_floats((const float[]){1}, 1);
   OK(launch_saxpy(gpu()->stream, 1, leftover, leftover, 1));
 }
+
+static TiError record_doubling(TiStream stream, void* buffer) { return launch_saxpy(stream, 1, buffer, buffer, 1); }
+
+static TiError fail_on_our_own(TiStream stream, void* unused) {
+  (void)stream, (void)unused;
+  return TI_ERROR_IO;
+}
+
+TEST(Stream, EndsAScopedCaptureWhateverItsFunctionReturns) {
+  const TiStream stream = gpu()->stream;
+  const TiBuffer buffer = upload_floats((const float[]){1}, 1);
+  TiGraph graph;
+  FAILS(ti_stream_capture(stream, record_doubling, NULL, &graph), ARGUMENT_NULL, "is a null TiBuffer");
+  FAILS(ti_stream_capture(stream, fail_on_our_own, NULL, &graph), IO, "the function that records");
+  FAILS(ti_stream_capture(stream, NULL, NULL, &graph), ARGUMENT_NULL, "`record` is null");
+  OK(ti_stream_capture(stream, record_doubling, buffer, &graph));
+  CHECK_BUFFER(buffer, 1);
+  OK(ti_graph_launch(graph, stream, NULL, 0));
+  CHECK_BUFFER(buffer, 2);
+  OK(ti_graph_destroy_within(graph, 0));
+  OK(ti_buffer_destroy(buffer));
+}
+
+TEST(Stream, AndWrappedMemoryCanBeDestroyedWithinATimeOut) {
+  const TiBuffer owner = upload_floats((const float[]){1}, 1);
+  const TiStream stream = make_stream();
+  TiBuffer wrapped;
+  void* address;
+  int releases = 0;
+  sem_t gate;
+  OK(ti_buffer_get_native(owner, &address));
+  OK(ti_buffer_wrap(gpu()->device, TI_TYPE_F32, address, 1, count_call, &releases, &wrapped));
+  hold(stream, &gate);
+  FAILS(ti_buffer_destroy_within(wrapped, 1000), TIMED_OUT, "in ti_buffer_destroy_within");
+  FAILS(ti_stream_destroy_within(stream, 1000), TIMED_OUT, "in ti_stream_destroy_within");
+  FAILS(ti_stream_wait(stream, 0), INVALID_ARGUMENT, "stale");
+  OK(ti_buffer_destroy(owner));
+  FAILS(ti_device_reclaim(gpu()->device, 0), TIMED_OUT, "in ti_device_reclaim");
+  CHECK_EQ(releases, 0);
+  sem_post(&gate);
+  OK(ti_device_reclaim(gpu()->device, TI_FOREVER));
+  CHECK_EQ(releases, 1);
+}
+
+static void* destroy_soon(void* stream) {
+  nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+  ti_stream_destroy_within(stream, 0); /* The time-out matters only if this thread came first after all. */
+  return NULL;
+}
+
+TEST(Stream, ThatIsDestroyedDuringATimedWaitDoesNotHoldThatWaitUp) {
+  const TiStream stream = make_stream();
+  pthread_t canceller;
+  sem_t gate;
+  hold(stream, &gate);
+  pthread_create(&canceller, NULL, destroy_soon, stream);
+  CHECK(ti_stream_wait(stream, 300000000) != TI_ERROR_SUCCESS);
+  pthread_join(canceller, NULL);
+  FAILS(ti_device_reclaim(gpu()->device, 0), TIMED_OUT, "");
+  sem_post(&gate);
+  OK(ti_device_reclaim(gpu()->device, TI_FOREVER));
+}
+
+static int32_t count_odd_numbers(TiDiagnostic diagnostic, void* count) {
+  char text[256];
+  uint64_t size = sizeof text;
+  ti_diagnostic_get_message(diagnostic, &size, text);
+  *(int*)count += strcmp(text, "3 is odd") == 0;
+  return 1;
+}
+
+TEST(Stream, GivesAFailedCheckToTheHandlersTooWhenItIsDestroyed) {
+  const TiStream stream = make_stream();
+  const TiKernel kernel = kernel_named("expect_even");
+  const TiArgument odd = ti_argument_i32(3);
+  TiHandlerId id;
+  int heard = 0;
+  OK(ti_diagnostic_handler_attach(gpu()->runtime, count_odd_numbers, &heard, NULL, &id));
+  OK(ti_kernel_launch(kernel, stream, &(TiLaunchShape){.grid = {1}, .block = {1}}, &odd, 1));
+  FAILS(ti_stream_destroy(stream), KERNEL_CHECK_FAILED, "3 is odd");
+  CHECK_EQ(heard, 1);
+  OK(ti_diagnostic_handler_detach(gpu()->runtime, id));
+  OK(ti_kernel_destroy(kernel));
+}
+
+TEST(Stream, WaitsAfterEachLaunchIfItsRuntimeSaysSo) {
+  TiRuntimeOptions options = {
+      .struct_size = sizeof options, .driver = on_emulator() ? "emulator" : NULL, .wait_after_launch = 1};
+  const TiKernel kernel = kernel_named("expect_even");
+  const TiArgument odd = ti_argument_i32(3);
+  for (int first_release = 0; first_release < 2; ++first_release) {
+    TiRuntime runtime;
+    TiDevice device;
+    TiStream stream;
+    if (first_release) options.struct_size = 0; /* That struct ended before the option. */
+    OK(ti_runtime_create(&options, &runtime));
+    OK(ti_runtime_get_device(runtime, 0, &device));
+    OK(ti_device_enable_peer_access(device, gpu()->device));
+    FAILS(ti_device_enable_peer_access(device, NULL), ARGUMENT_NULL, "`peer`");
+    OK(ti_stream_create(device, NULL, &stream));
+    CHECK_EQ(ti_kernel_launch(kernel, stream, &(TiLaunchShape){.grid = {1}, .block = {1}}, &odd, 1),
+             first_release ? TI_ERROR_SUCCESS : TI_ERROR_KERNEL_CHECK_FAILED);
+    CHECK_EQ(ti_stream_destroy(stream), first_release ? TI_ERROR_KERNEL_CHECK_FAILED : TI_ERROR_SUCCESS);
+    OK(ti_device_destroy(device));
+    OK(ti_runtime_destroy(runtime));
+  }
+  OK(ti_kernel_destroy(kernel));
+}

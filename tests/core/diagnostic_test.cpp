@@ -1,3 +1,5 @@
+#include <sys/wait.h>
+
 #include <atomic>
 #include <future>
 #include <thread>
@@ -141,6 +143,46 @@ TEST_F(Handlers, AreNotRunningOnceTheirGuardHasGone) {
 
 TEST_F(Handlers, RefuseAnUnknownSeverity) {
   EXPECT_THAT(runtime_.emit({.severity = static_cast<Severity>(4)}), FailsWith(Code::kArgumentOutOfRange));
+}
+
+TEST_F(Handlers, CanBeDroppedInAChildThatWasForkedWhileOtherThreadsRanThem) {
+  std::atomic<bool> stop = false;
+  std::atomic<bool> inside = false;
+  HandlerGuard busy = must(runtime_.attach([&](const Diagnostic& diagnostic) {
+    while (diagnostic.number == 1 && !stop) inside = true, std::this_thread::yield();
+    return true;
+  }));
+  std::thread stays_inside([&] { ignore(runtime_.emit({.message = "", .number = 1})); });
+  std::thread keeps_locking([&] {
+    while (!stop) ignore(runtime_.emit({}));
+  });
+  while (!inside) std::this_thread::yield();
+  int hung = 0;
+  for (int i = 0; i < 50; ++i) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(10);
+      busy.detach();
+      _exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    hung += status != 0 ? 1 : 0;
+  }
+  stop = true;
+  stays_inside.join();
+  keeps_locking.join();
+  EXPECT_EQ(hung, 0);
+}
+
+TEST_F(Handlers, KeepTheirOrderWhenMostAreDetachedOldestFirst) {
+  std::vector<HandlerGuard> guards;
+  for (char letter = 'a'; letter <= 'z'; ++letter) guards.push_back(attach(letter));
+  for (size_t i = 0; i < guards.size(); ++i) {
+    if (i % 5 != 0) guards[i].detach();
+  }
+  emit();
+  EXPECT_EQ(calls_, "zupkfa");
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct Triple { int parts[3]; };
 extern "C" __global__ void take(float* to, int n, Triple) {}
 )";
 
-constexpr TiRuntimeOptions kOptions = {sizeof kOptions, 0, "emulator", nullptr};
+constexpr TiRuntimeOptions kOptions = {.struct_size = sizeof kOptions, .driver = "emulator"};
 
 std::atomic<int> deleters_owed;
 
@@ -207,6 +207,17 @@ void call_any() {
               ti_error_object_format, ti_error_object_destroy, ti_diagnostic_emit, ti_diagnostic_handler_detach>();
 }
 
+// What is destroyed after a wait has timed out is left to a later call.
+void release_what_waits() {
+  TiRuntime runtime = nullptr;
+  TiDevice device = nullptr;
+  REQUIRE(ti_runtime_create(&kOptions, &runtime) == TI_ERROR_SUCCESS);
+  REQUIRE(ti_runtime_get_device(runtime, 0, &device) == TI_ERROR_SUCCESS);
+  REQUIRE(ti_device_reclaim(device, TI_FOREVER) == TI_ERROR_SUCCESS);
+  REQUIRE(ti_device_destroy(device) == TI_ERROR_SUCCESS);
+  REQUIRE(ti_runtime_destroy(runtime) == TI_ERROR_SUCCESS);
+}
+
 }  // namespace
 
 void fuzz_c_calls(std::string_view input) {
@@ -221,6 +232,7 @@ void fuzz_c_calls(std::string_view input) {
   destroy_all();
   REQUIRE(ti_fault_destroy(fault) == TI_ERROR_SUCCESS);
 
+  if (shared.live(nullptr) != 0) release_what_waits();
   REQUIRE(shared.live(nullptr) == 0);
   REQUIRE(deleters_owed == 0);
 }

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <numeric>
+#include <thread>
 
 #include "support/paths.hpp"
 
@@ -21,13 +22,12 @@ long live(const char* kind) {
 }
 
 Gate::Gate(const Stream& stream) {
-  must(stream.add_callback([opened = opened_] { opened->wait(false); }));
+  must(stream.add_callback([opened = opened_] {
+    for (int waited = 0; !*opened && waited < 200'000; ++waited) std::this_thread::sleep_for(100us);
+  }));
 }
 
-void Gate::open() {
-  *opened_ = true;
-  opened_->notify_all();
-}
+void Gate::open() { *opened_ = true; }
 
 Gpu::Gpu(int ordinal)
     : listener(must(runtime.attach([this](const Diagnostic& diagnostic) {
@@ -43,10 +43,10 @@ Gpu::Gpu(int ordinal)
   for (const Signature& signature : module.kernels()) kernel(signature.name);
 }
 
-Buffer<float> Gpu::iota(size_t count) const {
+Buffer<float> Gpu::iota_on(const Stream& through, size_t count) {
   std::vector<float> values(count);
   std::iota(values.begin(), values.end(), 0.0f);
-  return upload(values);
+  return must(through.upload(values));
 }
 
 }  // namespace tiller::test

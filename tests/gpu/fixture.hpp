@@ -22,7 +22,8 @@ Module test_kernels(const Runtime& runtime, Target target);
 // How many of the emulator's objects of a kind are alive ("memory", "stream"; null for all). -1 on another driver.
 long live(const char* kind = nullptr);
 
-// Keeps a stream's later work pending, until it is opened or dropped.
+// Keeps a stream's later work pending with a callback, until it is opened or dropped. It gives up after 20 seconds, so
+// that a failing test cannot hang.
 class Gate {
  public:
   explicit Gate(const Stream& stream);
@@ -53,7 +54,8 @@ struct Gpu {
   }
 
   // 0, 1, 2 and so on.
-  Buffer<float> iota(size_t count) const;
+  Buffer<float> iota(size_t count) const { return iota_on(stream, count); }
+  static Buffer<float> iota_on(const Stream& through, size_t count = 1);
 
   Runtime runtime = make_runtime();
   std::vector<std::string> diagnostics;
@@ -61,6 +63,25 @@ struct Gpu {
   Device device;
   LoadedModule loaded;
   Stream stream;
+};
+
+// The same as a Gate, with a kernel. Make it before anything is held up, since that may wait for the device.
+class Spinner {
+ public:
+  explicit Spinner(const Gpu& gpu)
+      : spin_(gpu.kernel("spin")), flag_(must(gpu.device.allocate<int>(1, Memory::kMapped))) {}
+  Spinner(const Spinner&) = delete;
+  ~Spinner() { open(); }
+
+  void hold(const Stream& stream) {
+    std::atomic_ref(*flag_.native()) = 0;
+    must(stream.launch(spin_, kOneThread, flag_));
+  }
+  void open() { std::atomic_ref(*flag_.native()) = 1; }
+
+ private:
+  Kernel spin_;
+  Buffer<int> flag_;
 };
 
 class GpuTest : public ::testing::Test, protected Gpu {};

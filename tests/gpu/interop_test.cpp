@@ -102,6 +102,137 @@ TEST_F(Interop, MemoryThatKernelsCannotUseIsRefusedWithTheReason) {
   EXPECT_FALSE(must(device.wrap<const float>(owner.native(), 4)).writable());
 }
 
+TEST_F(Interop, VirtualMemoryIsWrappedOnlyAsFarAsItIsMapped) {
+  constexpr size_t kPage = 2 << 20;
+  CUmemAllocationProp properties{};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  CUdeviceptr base = 0;
+  ASSERT_OK(TILLER_CU(device, cuMemAddressReserve)(&base, 8 * kPage, 0, 0, 0));
+  for (const size_t page : {0, 1, 3}) {
+    CUmemGenericAllocationHandle handle = 0;
+    ASSERT_OK(TILLER_CU(device, cuMemCreate)(&handle, kPage, &properties, 0));
+    ASSERT_OK(TILLER_CU(device, cuMemMap)(base + page * kPage, kPage, 0, handle, 0));
+    ASSERT_OK(TILLER_CU(device, cuMemSetAccess)(base + page * kPage, kPage, &access, 1));
+    ASSERT_OK(TILLER_CU(device, cuMemRelease)(handle));
+  }
+  auto* start = reinterpret_cast<char*>(base);
+  ASSIGN(const auto across_two, device.wrap(start + kPage - 2, 4));
+  ASSERT_OK(stream.fill(across_two, 'x'));
+  EXPECT_THAT(read<char>(across_two), ElementsAre('x', 'x', 'x', 'x'));
+  EXPECT_OK(device.wrap(start, 2 * kPage));
+  EXPECT_THAT(device.wrap(start, 2 * kPage + 1), cannot_share("only 4194304 are mapped"));
+  EXPECT_THAT(device.wrap(start, 4 * kPage), cannot_share("only 4194304 are mapped"));
+  EXPECT_THAT(device.wrap(start + 2 * kPage, 1), FailsWith(Code::kInvalidInterop));
+  for (const size_t page : {0, 1, 3}) EXPECT_OK(TILLER_CU(device, cuMemUnmap)(base + page * kPage, kPage));
+  EXPECT_OK(TILLER_CU(device, cuMemAddressFree)(base, 8 * kPage));
+}
+
+TEST_F(Interop, AnEventInAnotherLibrarysCaptureIsNotAskedAboutAndCanStillForkIt) {
+  const Stream theirs = must(device.wrap_stream(stream.native()));
+  const Stream branch = must(device.create_stream());
+  const Event event = must(device.create_event());
+  const auto captured = FailsWith(Code::kInvalidState, HasSubstr("capture"));
+  ASSERT_OK(TILLER_CU(device, cuStreamBeginCapture)(theirs.native(), CU_STREAM_CAPTURE_MODE_GLOBAL));
+  ASSERT_OK(theirs.record(event));
+  EXPECT_THAT(event.ready(), captured);
+  EXPECT_THAT(event.wait(), captured);
+  EXPECT_THAT(event.seconds_since(event), captured);
+  ASSERT_OK(branch.wait_event(event));
+  EXPECT_THAT(branch.wait(), captured);
+  ASSERT_OK(branch.record(event));
+  ASSERT_OK(theirs.wait_event(event));
+  CUgraph graph = nullptr;
+  ASSERT_OK(TILLER_CU(device, cuStreamEndCapture)(theirs.native(), &graph));
+  ASSERT_OK(TILLER_CU(device, cuGraphDestroy)(graph));
+  ASSERT_OK(branch.record(event));
+  EXPECT_OK(event.wait());
+}
+
+TEST_F(Interop, ATimedWaitBringsOutWhatAKernelPrinted) {
+  const Event event = must(device.create_event());
+  for (const bool on_event : {false, true}) {
+    ::testing::internal::CaptureStdout();
+    must(stream.launch(kernel("greet"), kOneThread));
+    must(stream.record(event));
+    must(on_event ? event.wait(20s) : stream.wait(20s));
+    EXPECT_EQ(::testing::internal::GetCapturedStdout(), "hello");
+  }
+}
+
+TEST_F(Interop, DlpackTakesPinnedMemoryThatCallsItselfTheCpus) {
+  float ordinary[4];
+  int64_t shape[] = {4};
+  const auto pinned = must(device.allocate<float>(4, Memory::kPinned));
+  DLManagedTensor managed = tensor(pinned, shape);
+  managed.dl_tensor.device.device_type = kDLCPU;
+  EXPECT_EQ(must(from_dlpack(device, &managed)).native(), pinned.native());
+  managed.dl_tensor.data = ordinary;
+  EXPECT_THAT(from_dlpack(device, &managed), cannot_share("ordinary host memory, which must be uploaded"));
+  EXPECT_EQ(deletions_, 1);
+}
+
+TEST_F(Interop, DlpackNamesWhicheverDeviceTheMemorySuits) {
+  const auto exported_as = [&](Memory memory, DlpackDevice wanted) {
+    const Result<DLManagedTensor*> made = to_dlpack_as(must(device.allocate<float>(1, memory)), wanted);
+    if (!made) return made.error().is(Code::kInvalidInterop) ? 0 : -1;
+    const int type = (*made)->dl_tensor.device.device_type;
+    (*made)->deleter(*made);
+    return type;
+  };
+  const auto each_kind = [&](DlpackDevice wanted) {
+    return std::vector{exported_as(Memory::kDevice, wanted), exported_as(Memory::kPinned, wanted),
+                       exported_as(Memory::kMapped, wanted), exported_as(Memory::kManaged, wanted)};
+  };
+  EXPECT_THAT(each_kind(DlpackDevice::kExact), ElementsAre(kDLCUDA, kDLCUDAHost, kDLCUDAHost, kDLCUDAManaged));
+  EXPECT_THAT(each_kind(DlpackDevice::kCuda), ElementsAre(kDLCUDA, 0, kDLCUDA, kDLCUDA));
+  EXPECT_THAT(each_kind(DlpackDevice::kCpu), ElementsAre(0, kDLCPU, kDLCPU, kDLCPU));
+  EXPECT_THAT(to_dlpack_as(iota(1), static_cast<DlpackDevice>(3)), FailsWith(Code::kArgumentOutOfRange));
+}
+
+TEST_F(Interop, ExportedPoolMemoryOutlastsTheImportersOwnStream) {
+  const auto seen = must(device.allocate<float>(1, Memory::kPinned));
+  ASSIGN(auto pooled, stream.allocate<float>(1));
+  ASSERT_OK(stream.fill(pooled, 7.0f));
+  ASSERT_OK(stream.wait());
+  ASSIGN(DLManagedTensor* const exported, to_dlpack(pooled));
+  pooled = {};
+
+  CUstream theirs = nullptr;
+  auto* from = static_cast<float*>(exported->dl_tensor.data);
+  float* to = seen.native();
+  int count = 1;
+  void* arguments[] = {&from, &to, &count};
+  *to = 0;
+  ASSERT_OK(TILLER_CU(device, cuStreamCreate)(&theirs, CU_STREAM_NON_BLOCKING));
+  ASSERT_OK(TILLER_CU(device, cuLaunchHostFunc)(
+      theirs, [](void*) { std::this_thread::sleep_for(50ms); }, nullptr));
+  ASSERT_OK(TILLER_CU(device, cuLaunchKernel)(kernel("add").native(), 1, 1, 1, 1, 1, 1, 0, theirs, arguments, nullptr));
+  exported->deleter(exported);
+  EXPECT_EQ(*to, 7);
+  EXPECT_OK(TILLER_CU(device, cuStreamSynchronize)(theirs));
+  EXPECT_OK(TILLER_CU(device, cuStreamDestroy)(theirs));
+}
+
+TEST_F(Interop, EightBitFloatsSuitAKernelThatTakesCudasOwnTypes) {
+  constexpr std::string_view kSource = R"(
+#include <cuda_fp8.h>
+__global__ void first_byte(const __nv_fp8_e4m3* from, __nv_fp8_e4m3 more, int* to) { *to = from->__x + more.__x; })";
+  constexpr ElementType kE4m3 = {TypeCode::kFloat8E4M3, 8, 1};
+  const uint8_t one = 0x38;
+  ASSIGN(const Module module, compile(runtime, {.source = kSource, .targets = {device.target()}, .cache = false}));
+  ASSIGN(const AnyBuffer eights, stream.upload(kElementType<uint8_t>, &one, 1).and_then([&](const AnyBuffer& bytes) {
+    return bytes.reinterpret(kE4m3);
+  }));
+  const auto out = upload<int>({0});
+  ASSERT_OK(stream.launch(must(must(device.load(module)).kernel("first_byte")), kOneThread, eights,
+                          Argument::scalar(kE4m3, &one), out));
+  EXPECT_THAT(read<int>(out), ElementsAre(2 * one));
+  EXPECT_THAT(stream.launch(kernel("scale"), kOneThread, 1.0f, eights, 1),
+              FailsWith(Code::kInvalidArgument, HasSubstr("buffer of f8e4m3")));
+}
+
 TEST_F(Interop, DlpackTensorsComeInWithStridesAndOffsets) {
   const auto owner = iota(12);
   int64_t shape[] = {2, 3};

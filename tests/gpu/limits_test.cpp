@@ -113,27 +113,44 @@ TEST_F(GpuLimits, OnAChecksTextsHoldExactly) {
   EXPECT_THAT(run_check("X" + file, '"' + format + "X\""), has_both);
 }
 
-// With no device to begin with, since it starts processes of its own.
-using FaultLimits = Capped<::testing::Test>;
-
-TEST_F(FaultLimits, LetAFaultListEightLaunchesOfAStream) {
-  const auto fault_after = [](int launches) {
+TEST(FileLimits, LetChecksNameTheLaunchesOf1024Files) {
+  in_fresh_process([] {
     const Gpu gpu;
-    const auto buffer = gpu.upload<int>({0});
-    const Kernel nothing = gpu.kernel("nothing");
-    must(gpu.stream.launch({nothing, {"first.cpp", 1}}, kOneThread));
-    for (int i = 2; i < launches; ++i) must(gpu.stream.launch(nothing, kOneThread));
-    must(gpu.stream.launch(gpu.kernel("write_at"), kOneThread, buffer, int64_t{1} << 40));
-    return gpu.stream.wait();
+    const Kernel failing = gpu.kernel("require_positive");
+    std::vector<std::string> files(1025);
+    for (size_t i = 0; i < files.size(); ++i) {
+      files[i] = "file" + std::to_string(i) + ".cpp";
+      must(gpu.stream.launch({failing, {files[i].c_str(), 7}}, kOneThread, i < 1023 ? 1 : 0));
+      if (i == 1023) {
+        EXPECT_THAT(gpu.stream.wait(), FailsWith(Code::kKernelCheckFailed, HasSubstr("launched at file1023.cpp:7")));
+      }
+    }
+    EXPECT_THAT(gpu.stream.wait(), FailsWith(Code::kKernelCheckFailed,
+                                             AllOf(HasSubstr("in require_positive"), Not(HasSubstr("launched")))));
+  });
+}
+
+TEST_F(GpuLimits, OnTheNamesOfUnloadedKernelsHoldExactly) {
+  const auto report_after_unloading = [&](int others) {
+    const auto load = [&] { return must(must(device.load(loaded.module())).kernel("require_positive")); };
+    must(stream.launch(load(), kOneThread, 0));
+    must(device.reclaim());
+    const Module tiny =
+        must(compile(runtime, {.source = "__global__ void k() {}", .targets = {device.target()}, .cache = false}));
+    for (int i = 0; i < others; ++i) must(must(device.load(tiny)).kernel("k"));
+    return stream.wait();
   };
-  in_fresh_process([&] {
-    EXPECT_THAT(fault_after(8),
-                FailsWith(Code::kDeviceLost, AllOf(HasSubstr("first.cpp"), Not(HasSubstr("earlier on")))));
-  });
-  in_fresh_process([&] {
-    EXPECT_THAT(fault_after(9),
-                FailsWith(Code::kDeviceLost, AllOf(Not(HasSubstr("first.cpp")), HasSubstr("(1 earlier on"))));
-  });
+  EXPECT_THAT(report_after_unloading(127), FailsWith(Code::kKernelCheckFailed, HasSubstr("in require_positive, at")));
+  EXPECT_THAT(report_after_unloading(128), FailsWith(Code::kKernelCheckFailed, HasSubstr("in a kernel, at")));
+}
+
+TEST_F(GpuLimits, HoldForWhateverAKernelWritesOverItsChecks) {
+  for (const char* fill : {"0x11", "0xff", "0"}) {
+    ASSIGN(const Kernel stray, build("__global__ void k(tiller::Checks c) { memset(c.launch, " + std::string(fill) +
+                                     ", sizeof c.launch); TILLER_CHECK(c, false, \"damaged\"); }"));
+    ASSERT_OK(stream.launch(stray, kOneThread));
+    EXPECT_THAT(stream.wait(), FailsWith(Code::kKernelCheckFailed, HasSubstr("damaged")));
+  }
 }
 
 }  // namespace

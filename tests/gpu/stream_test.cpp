@@ -168,7 +168,7 @@ TEST_F(Callbacks, LeaveWhatTheyDropToAnotherThreadAndNeedNoLockThatAFreeHolds) {
   std::thread::id released_on;
   const auto note_thread = [](void* id) { *static_cast<std::thread::id*>(id) = std::this_thread::get_id(); };
   ASSIGN(auto dropped_there, device.wrap(owner.native(), 1, {note_thread, &released_on}));
-  ASSIGN(const auto waits, testing::inject({.point = FaultPoint::kDriver, .function = "cuEventSynchronize", .nth = 0}));
+  ASSIGN(const auto waits, testing::inject({.point = FaultPoint::kDriver, .function = "cuEventQuery", .nth = 0}));
   ASSERT_OK(stream.add_callback([&] {
     while (waits.calls() == 0) std::this_thread::yield();  // Until the free below is waiting for this callback.
     dropped_there = {};

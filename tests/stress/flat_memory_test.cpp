@@ -85,6 +85,14 @@ TEST_F(FlatMemory, OverWholeProgramsThatOftenFail) {
   EXPECT_GT(failed, 50);
 }
 
+TEST_F(FlatMemory, OverKernelsThatAllHaveDifferentNames) {
+  expect_flat(1000, [&](long index) {
+    const std::string name = "generated_" + std::to_string(index);
+    const std::string ptx = ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry " + name + "() { ret; }\n";
+    ASSERT_OK(must(stage.device.load(must(Module::from_image(std::as_bytes(std::span(ptx)))))).kernel(name));
+  });
+}
+
 TEST_F(FlatMemory, OverTheObjectsOfOneLongLivedDevice) {
   ASSIGN(const Module module, Module::open(stage.module_path()));
   ASSIGN(const LoadedModule loaded, stage.device.load(module));

@@ -128,17 +128,13 @@ static bool record(const Objects* o) {
 
 /* Where ending the capture fails, it may be over, so it is ended for certain and begun again from the start. */
 static bool capture(Objects* o) {
-  struct CUstream_st* native = NULL;
-  STEP(ti_stream_get_native(o->recorder, &native));
   for (;;) {
     STEP(ti_stream_begin_capture(o->recorder));
-    note_capture(native);
     if (!record(o)) return false;
     if (ti_stream_end_capture(o->recorder, &o->captured) == TI_ERROR_SUCCESS) break;
     if (!note_last_error()) return false;
     if (ti_stream_end_capture(o->recorder, &o->captured) == TI_ERROR_SUCCESS) break;
   }
-  note_capture(NULL);
   return true;
 }
 

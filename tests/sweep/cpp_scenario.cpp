@@ -70,12 +70,10 @@ Result<void> add_callback(const Stream& stream) {
 Result<Graph> capture(const Device& device, const Kernel& increment, const Kernel& expect_even, const View& values) {
   TILLER_TRY_ASSIGN(const Stream recorder, device.create_stream());
   TILLER_TRY(recorder.begin_capture());
-  note_capture(recorder.native());
   TILLER_TRY(recorder.launch(increment, kTwoThreads, values, 10.0f));
   TILLER_TRY(recorder.launch(expect_even, kTwoThreads, 2));
   TILLER_TRY(add_callback(recorder));
   TILLER_TRY_ASSIGN(Graph graph, recorder.end_capture());
-  note_capture(nullptr);
   return graph;
 }
 

@@ -49,10 +49,6 @@ bool note_failure(int32_t code, const char* report);
 void note_warning(void);
 void note_unreturned_failure(void);
 
-/* A stream's capture has begun; or, with null, ended. */
-struct CUstream_st;
-void note_capture(struct CUstream_st* stream);
-
 /* Tiller has taken over something whose deleter is note_deleted. */
 void note_handed_over(void);
 void note_deleted(void* unused);

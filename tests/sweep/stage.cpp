@@ -29,7 +29,6 @@ const bool kCountsBytes = set_allocator({[](size_t size, void*) { return live_by
 // Of the run that is under way.
 std::vector<Failure> failures;
 Response response_to_failure;
-CUstream being_captured = nullptr;
 std::atomic<int> warnings = 0;
 std::atomic<int> unreturned_failures = 0;
 
@@ -64,6 +63,9 @@ Stage::Stage()
       source_path_(data("sweep/kernels.cu")),
       include_dir_(data("sweep/include")) {
   EXPECT_TRUE(kCountsBytes);
+  // The context keeps the check slots of streams that have gone, so enough for any test are made now.
+  std::vector<Stream> streams(64);
+  for (Stream& stream : streams) stream = must(device.create_stream());
   std::string pattern = fs::temp_directory_path() / "tiller-sweep-XXXXXX";
   folder_ = mkdtemp(pattern.data());
   cache_dir_ = folder_ / "cache";
@@ -89,12 +91,6 @@ Trial Stage::run(Scenario scenario, const testing::Fault& fault, Response respon
   run.failures = std::exchange(failures, {});
   run.warnings = warnings.exchange(0);
   run.unreturned_failures = unreturned_failures.exchange(0);
-
-  // With every driver call failing, a capture could not be ended, nor its stream destroyed.
-  CUstream stranded = std::exchange(being_captured, nullptr);
-  if (CUgraph graph = nullptr; stranded != nullptr && fault.point == FaultPoint::kDriver && fault.persistent) {
-    ignore(TILLER_CU(device, cuStreamEndCapture)(stranded, &graph));
-  }
   return run;
 }
 
@@ -119,7 +115,7 @@ std::map<std::string, std::string> Stage::files() const {
 
 Census Stage::census(long bytes) const {
   wait_until([&] {
-    must(device.allocate<int>(0));  // Destroys what had to wait.
+    must(device.reclaim());
     return live_bytes <= bytes && deleters_owed <= 0;
   });
   return {live_bytes, deleters_owed, live_programs_(), count_entries("/proc/self/fd"),
@@ -142,6 +138,5 @@ bool note_failure(int32_t code, const char* report) {
 
 void note_warning() { ++warnings; }
 void note_unreturned_failure() { ++unreturned_failures; }
-void note_capture(CUstream stream) { being_captured = stream; }
 void note_handed_over() { ++deleters_owed; }
 void note_deleted(void* /*unused*/) { --deleters_owed; }

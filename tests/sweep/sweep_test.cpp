@@ -54,13 +54,8 @@ bool names_any(const std::string& function, std::initializer_list<const char*> p
   return std::ranges::any_of(parts, [&](const char* part) { return function.find(part) != std::string::npos; });
 }
 
-// A call that is made to fail does not run, so what it would have given back stays with the driver. So does an object
-// whose context could not be made current, but then somebody must have been told.
-bool excuses_a_leak(const Trial& run) {
-  const bool told = !run.failures.empty() || run.unreturned_failures > 0;
-  return names_any(run.failed_call, {"Free", "Destroy", "Unload", "Release"}) ||
-         (told && names_any(run.failed_call, {"cuCtxGetId", "cuCtxGetCurrent", "cuCtxPushCurrent"}));
-}
+// A call that is made to fail does not run, so what it would have given back stays with the driver.
+bool excuses_a_leak(const Trial& run) { return names_any(run.failed_call, {"Free", "Destroy", "Unload", "Release"}); }
 
 class Sweep : public ::testing::TestWithParam<Case> {
  protected:

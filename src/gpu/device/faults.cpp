@@ -1,7 +1,7 @@
-// What is added to a driver's bare status: its own log, and for a sticky fault, the launches that may be to blame.
+#include "gpu/device/faults.hpp"
 
 #include "core/text.hpp"
-#include "gpu/device/device_state.hpp"
+#include "gpu/device/context.hpp"
 
 namespace tiller::detail {
 namespace {
@@ -41,38 +41,36 @@ void write_reasons(Writer& out, std::string_view log, int32_t native) {
 
 }  // namespace
 
-Error DeviceState::not_alive(int32_t status) const {
-  if (status != 0 && status != CUDA_ERROR_CONTEXT_IS_DESTROYED) return driver.cuCtxGetId.check(status).error();
-  return native_failure(FaultPoint::kDriver, CUDA_ERROR_CONTEXT_IS_DESTROYED, nullptr)
-      .with(headline("device {} has been reset since this object was made, which destroyed it", ordinal))
-      .with(hint("get the device from the Runtime again, and make its objects anew"));
-}
-
-void DeviceState::diagnose(Error& error, Site site) {
+void FaultHistory::explain(Error& error, Site site) {
   ErrorAccess::set_site(error, site);
   if (error.domain() != "driver" || error.native() == CUDA_ERROR_DEINITIALIZED) return;
   add_driver_log(error);
-  if (site.file != kDestructorName) add_capture_history(error);
-  if (!error.is(Code::kDeviceLost) && may_be_sticky(error.native()) && still_fails(driver, error.native())) {
+  if (!error.is(Code::kDeviceLost) && may_be_sticky(error.native()) && still_fails(context_.driver, error.native())) {
     error = reclassified(error, Code::kDeviceLost).with(hint("every call now fails this way, so restart the process"));
   }
-  // A destructor says nothing of a fault, so it must not count as the first to notice.
-  if (error.is(Code::kDeviceLost) && site.file != kDestructorName) add_fault_history(error);
+  // A destructor says nothing of these, so it must not count as the first to notice.
+  if (site.file == kDestructorName) return;
+  add_capture_violation(error);
+  if (error.is(Code::kDeviceLost)) add_cause(error);
 }
 
-void DeviceState::skip_driver_log() {
-  const Lock lock(fault_mutex_);
-  static_cast<void>(driver.logs_current.status(&log_position_, 0));
+bool FaultHistory::lost() const {
+  return lost_ && (lost_to_injection_ == 0 || lost_to_injection_ == failing_injection);
 }
 
-void DeviceState::add_driver_log(Error& error) {
+void FaultHistory::skip_driver_log() {
+  const Lock lock(mutex_);
+  static_cast<void>(context_.driver.logs_current.status(&log_position_, 0));
+}
+
+void FaultHistory::add_driver_log(Error& error) {
   // NVIDIA's driver was seen to write about 100 bytes past the size that it is given, and no NUL when it has nothing.
   constexpr size_t kWanted = 4096;
   char log[kWanted + 1024];
   size_t size = kWanted;
   {
-    const Lock lock(fault_mutex_);
-    if (driver.logs_dump.status(&log_position_, log, &size, 0) != 0) return;
+    const Lock lock(mutex_);
+    if (context_.driver.logs_dump.status(&log_position_, log, &size, 0) != 0) return;
   }
   ShortText<kWanted> lines;
   write_reasons(lines, {log, strnlen(log, std::min(size, sizeof log))}, error.native());
@@ -80,9 +78,10 @@ void DeviceState::add_driver_log(Error& error) {
 }
 
 // The driver says only that a capture was ruined, and not by what.
-void DeviceState::add_capture_history(Error& error) {
+void FaultHistory::add_capture_violation(Error& error) {
   if (error.native() < CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED || error.native() > CUDA_ERROR_CAPTURED_EVENT) return;
-  const Lock lock(fault_mutex_);
+  if (error.call().empty()) return;  // Tiller refused it, and the capture is whole.
+  const Lock lock(mutex_);
   if (error.native() != CUDA_ERROR_STREAM_CAPTURE_INVALIDATED) {
     if (capture_violation_) capture_violation_ = fail(error);
   } else if (!capture_violation_) {
@@ -90,25 +89,34 @@ void DeviceState::add_capture_history(Error& error) {
   }
 }
 
-void DeviceState::forget_capture_violation() {
-  const Lock lock(fault_mutex_);
+void FaultHistory::forget_capture_violation() {
+  const Lock lock(mutex_);
   capture_violation_ = Result<void>();
 }
 
-void DeviceState::add_fault_history(Error& error) {
-  const Lock lock(fault_mutex_);
-  ShortText<2048> text;
-  if (lost_) {
-    if (!first_fault_.call().empty()) text.print("in {}, ", first_fault_.call());
-    write_site(text, first_fault_.site());
-    error = error.with(origin("device {} was already lost: the fault was first noticed {}", ordinal, text));
+void FaultHistory::add_cause(Error& error) {
+  const Lock lock(mutex_);
+  const int ordinal = context_.ordinal;
+  if (lost()) {
+    ShortText<1024> where;
+    if (!first_call_.empty()) where.print("in {}, ", first_call_);
+    write_site(where, first_site_);
+    error = error.with(origin("device {} was already lost: the fault was first noticed {}", ordinal, where));
     return;
   }
-  lanes.list_unfinished(text, labels);
-  error =
-      error.with(text.length() > 0 ? origin("caused by earlier work on device {}, probably one of:{}", ordinal, text)
-                                   : origin("caused by work on device {} that Tiller did not launch{}", ordinal, text));
-  first_fault_ = error;
+  String suspects;
+  context_.pending.list_suspects(suspects, context_.names);
+  if (suspects.empty()) {
+    error = error.with(origin("caused by work on device {} that Tiller did not launch", ordinal));
+  } else {
+    error = error.with(origin("caused by earlier work on device {}, probably one of:{}", ordinal, suspects));
+  }
+  if (suspects.view().find('\n', 1) != std::string_view::npos) {
+    error = error.with(note("run it again with TILLER_SYNC=1 to learn which"));
+  }
+  first_call_ = error.call();
+  first_site_ = error.site();
+  lost_to_injection_ = failing_injection.load();
   lost_ = true;
 }
 

@@ -6,33 +6,33 @@
 
 namespace tiller::detail {
 
-struct GraphState : DeviceResource {
+struct GraphState : DriverObject {
   static constexpr const char* kPublicName = "Graph";
 
   // One of a module's steps, which is a node for each time that it repeats.
   struct Step {
     Ref<KernelState> kernel;
-    Label label{};
-    size_t first_byte = 0;  // Its parameters' place in `wanted` and `applied`.
+    size_t first_byte = 0;  // Where its parameters start in `wanted` and `applied`.
     size_t bytes = 0;
-    size_t first_node = 0;  // Its nodes' place in `nodes`.
+    size_t first_node = 0;  // Where its nodes start in `nodes`.
     uint32_t times = 1;
     Geometry wanted;
     Geometry applied;
     bool stale = false;  // An update failed part of the way through its nodes.
   };
 
-  using DeviceResource::DeviceResource;
+  using DriverObject::DriverObject;
 
-  // Destroys the driver's objects. The context must be current.
-  Result<void> destroy_native();
-  Result<void> dispose(Site site);
+  // The driver lets pending launches finish. Only a captured callback needs the graph meanwhile.
+  Result<bool> settle(const Patience& patience) const { return has_callbacks ? await_work(patience, true) : true; }
+  Result<void> give_back();
 
   CUgraphExec executable = nullptr;
-  Label label{};
+  NameId name{};
 
   // From a capture.
-  Ref<LaneLease> lease;  // If any of its kernels has checks.
+  Ref<CheckChannel> channel;  // If any of its kernels has checks.
+  bool has_callbacks = false;
   Vector<Ref<Object>> kept;
 
   // From a module. All of it is sized once, so that a launch allocates nothing.

@@ -1,11 +1,13 @@
 // A module's graph as a CUDA graph: built at the first launch, and updated where its arguments change.
 
+#include <alloca.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "core/suggest.hpp"
 #include "gpu/graph/graph_state.hpp"
-#include "gpu/launch/binder.hpp"
+#include "gpu/launch/arguments.hpp"
 
 namespace tiller {
 namespace detail {
@@ -13,7 +15,8 @@ namespace {
 
 using Step = GraphState::Step;
 
-Result<void> add_step(GraphState& graph, LoadedState& loaded, size_t index) {
+// `kernels` has room for each of the module's, so that steps share them.
+Result<void> add_step(GraphState& graph, LoadedState& loaded, std::span<Ref<KernelState>> kernels, size_t index) {
   const GraphInfo& info = *graph.info;
   const GraphStepInfo& described = info.steps[index];
   const Signature& signature = loaded.module.kernels()[described.kernel];
@@ -21,20 +24,15 @@ Result<void> add_step(GraphState& graph, LoadedState& loaded, size_t index) {
                 "step {} of graph {} is a cooperative or cluster launch, which only a captured graph can hold", index,
                 info.name);
 
+  if (!kernels[described.kernel]) {
+    TILLER_TRY_ASSIGN(kernels[described.kernel], KernelState::find(loaded, signature));
+  }
   Step step;
-  for (size_t earlier = 0; earlier < index && !step.kernel; ++earlier) {
-    if (info.steps[earlier].kernel == described.kernel) step.kernel = graph.steps[earlier].kernel;
-  }
-  if (!step.kernel) {
-    TILLER_TRY_ASSIGN(step.kernel, KernelState::find(loaded, signature));
-  }
-  if (step.kernel->has_checks) {
-    TILLER_TRY_ASSIGN(const String name, String::from("{} (step {} of graph {})", signature.name, index, info.name));
-    TILLER_TRY_ASSIGN(step.label, graph.device->labels.intern(name));
-  }
-  for (const GraphRepeatInfo& repeat : info.repeats) {
-    if (index - repeat.first < repeat.count) step.times = repeat.times;
-  }
+  step.kernel = kernels[described.kernel];
+  const auto repeat = std::partition_point(info.repeats.begin(), info.repeats.end(), [&](const GraphRepeatInfo& each) {
+    return each.first + each.count <= index;
+  });
+  if (repeat != info.repeats.end() && repeat->first <= index) step.times = repeat->times;
   for (const Parameter& parameter : signature.parameters) step.bytes += parameter.size;
   step.first_byte = graph.wanted.size();
   step.first_node = graph.nodes.size();
@@ -44,11 +42,12 @@ Result<void> add_step(GraphState& graph, LoadedState& loaded, size_t index) {
 }
 
 Result<Ref<GraphState>> make_graph(LoadedState& loaded, const GraphInfo& info) {
-  TILLER_TRY_ASSIGN(auto graph, make_on<GraphState>(*loaded.device));
+  TILLER_TRY_ASSIGN(auto graph, make_on<GraphState>(loaded));
   graph->info = &info;
-  TILLER_TRY_ASSIGN(const String name, String::from("graph {}", info.name));
-  TILLER_TRY_ASSIGN(graph->label, loaded.device->labels.intern(name));
-  for (size_t index = 0; index < info.steps.size(); ++index) TILLER_TRY(add_step(*graph, loaded, index));
+  graph->name = loaded.name_of(info);
+  Vector<Ref<KernelState>> kernels;
+  TILLER_TRY(kernels.resize(loaded.module.kernels().size()));
+  for (size_t index = 0; index < info.steps.size(); ++index) TILLER_TRY(add_step(*graph, loaded, kernels, index));
   TILLER_TRY(graph->applied.resize(graph->wanted.size()));
   TILLER_TRY(graph->given.resize(info.arguments.size()));
   return graph;
@@ -81,36 +80,33 @@ Result<void> match_names(GraphState& graph, std::span<const NamedArgument> argum
   return {};
 }
 
-[[gnu::cold]] Error wrong_argument(const Error& error, const GraphInfo& info, uint32_t index) {
-  return Binder::with_subject(error, message("argument '{}' of graph {}", info.arguments[index].name, info.name));
-}
-
 // Works out what a step's nodes should hold.
-Result<void> bind_step(GraphState& graph, const GraphStepInfo& described, Step& step, const Checks& checks) {
-  Binder binder(*graph.device);
-  std::byte* bytes = graph.wanted.data() + step.first_byte;
-
-  const uint32_t* index = described.arguments.data();
-  const PlainParameter* plain = step.kernel->plain_parameters;
-  for (const Parameter& parameter : step.kernel->signature.parameters) {
-    const PlainParameter& wanted = *plain++;
-    void* value = const_cast<Checks*>(&checks);
-    if (parameter.kind != ParameterKind::kChecks && !wanted.takes(*graph.given[*index++], value)) {
-      const Result<const void*> bound = binder.bind(*graph.given[index[-1]], parameter);
-      if (!bound) return fail(wrong_argument(bound.error(), *graph.info, index[-1]));
-      value = const_cast<void*>(*bound);
-    }
-    std::memcpy(std::exchange(bytes, bytes + parameter.size), value, parameter.size);
+Result<void> bind_step(GraphState& graph, const GraphStepInfo& described, Step& step, Destination to, Checks checks) {
+  const GraphInfo& info = *graph.info;
+  const auto subject = [&](uint32_t index) {
+    return message("argument '{}' of graph {}", info.arguments[index].name, info.name);
+  };
+  const auto argument_at = [&](size_t index) -> const Argument& { return *graph.given[described.arguments[index]]; };
+  const std::span<const Rule> rules = step.kernel->rules;
+  auto* stack = static_cast<uint64_t*>(alloca(step.kernel->stack_words * sizeof(uint64_t)));
+  auto* values = reinterpret_cast<void**>(stack);
+  const Rule* rule;
+  size_t index;
+  const Mismatch mismatch = bind_all(rules, argument_at, to, checks, stack + rules.size(), values, rule, index);
+  if (mismatch != Mismatch::kNone) {
+    return fail(rule->explain(mismatch, argument_at(index), to.context, subject(described.arguments[index]),
+                              "the kernel takes"));
   }
+  std::byte* bytes = graph.wanted.data() + step.first_byte;
+  for (const Rule& each : rules)
+    std::memcpy(std::exchange(bytes, bytes + each.parameter.size), *values++, each.parameter.size);
 
   LaunchShape shape = described.shape;
   if (!described.cover.empty()) {
     uint64_t extents[3] = {1, 1, 1};
     for (size_t axis = 0; axis < described.cover.size(); ++axis) {
       const GraphExtentInfo& source = described.cover[axis];
-      const Result<uint64_t> extent = Binder::extent_of(*graph.given[source.argument], source.axis);
-      if (!extent) return fail(wrong_argument(extent.error(), *graph.info, source.argument));
-      extents[axis] = *extent;
+      TILLER_TRY_ASSIGN(extents[axis], extent_of(*graph.given[source.argument], source.axis, subject(source.argument)));
     }
     shape.grid = {extents[0], extents[1], extents[2]};
     shape.unit = GridUnit::kThreads;
@@ -135,7 +131,7 @@ class NodeParameters {
   const CUDA_KERNEL_NODE_PARAMS* get() const { return &node_; }
 
  private:
-  void* pointers_[Binder::kMaxParameters];
+  void* pointers_[KernelState::kMaxParameters];
   CUDA_KERNEL_NODE_PARAMS node_;
 };
 
@@ -147,8 +143,8 @@ void mark_applied(GraphState& graph, Step& step) {
 
 // Chains a node for each launch. A step that covers nothing gets none.
 Result<void> build(GraphState& graph) {
-  const Driver& driver = graph.device->driver;
-  TILLER_TRY(graph.destroy_native());
+  const Driver& driver = graph.context->driver;
+  TILLER_TRY(graph.give_back());
   TILLER_TRY(driver.cuGraphCreate(&graph.definition, 0));
   CUgraphNode previous = nullptr;
   const GraphRepeatInfo* next_repeat = graph.info->repeats.data();
@@ -184,7 +180,7 @@ Result<void> update(GraphState& graph, Step& step) {
   step.stale = true;
   const NodeParameters parameters(graph, step);
   for (CUgraphNode node : std::span(graph.nodes.data() + step.first_node, step.times)) {
-    TILLER_TRY(graph.device->driver.cuGraphExecKernelNodeSetParams(graph.executable, node, parameters.get()));
+    TILLER_TRY(graph.context->driver.cuGraphExecKernelNodeSetParams(graph.executable, node, parameters.get()));
   }
   mark_applied(graph, step);
   return {};
@@ -198,17 +194,19 @@ Result<void> prepare(GraphState& graph, StreamState& stream, std::span<const Nam
   bool same_nodes = graph.executable != nullptr;
   for (size_t index = 0; index < graph.steps.size(); ++index) {
     Step& step = graph.steps[index];
-    TILLER_TRY_ASSIGN(const Checks checks, step.kernel->has_checks ? stream.checks_for(step.label, site) : Checks{});
-    const Result<void> bound = bind_step(graph, info.steps[index], step, checks);
+    Checks checks = {};
+    if (step.kernel->has_checks) {
+      TILLER_TRY_ASSIGN(const CheckChannel* channel, stream.channel_for_launch());
+      checks = channel->checks_for({step.kernel->name, site, graph.name, static_cast<uint16_t>(index)});
+    }
+    const Result<void> bound =
+        bind_step(graph, info.steps[index], step, {*stream.context, stream.progress.get()}, checks);
     if (!bound) return fail(bound.error().with(during("checking step {}, {}", index, step.kernel->signature.name)));
     same_nodes &= step.wanted.empty() == step.applied.empty();
   }
 
-  for (const NamedArgument& argument : arguments) {
-    if (Allocation* allocation = Binder::allocation_of(argument.value)) TILLER_TRY(stream.will_use(*allocation));
-  }
   if (!same_nodes) {
-    return graph.device->relaxed([&] { return build(graph); }).map_error(during("building graph {}", info.name));
+    return graph.context->relaxed([&] { return build(graph); }).map_error(during("building graph {}", info.name));
   }
   for (Step& step : graph.steps) TILLER_TRY(update(graph, step));
   return {};

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "core/key_list.hpp"
 #include "gpu/memory/allocation.hpp"
 
 namespace tiller::detail {
@@ -10,6 +11,19 @@ namespace {
 
 static_assert(sizeof(Checks) == 24 && sizeof(CheckClaim) == 16 && sizeof(CheckRecord) == 624,
               "these layouts are stored in modules");
+
+// The addresses of the names of the files that have launched kernels with checks.
+constinit KeyList<1024> launch_files;
+
+// What Checks::launch holds. It comes back from the device, so it is numbers alone, and any of them may be wrong.
+struct LaunchNumbers {
+  uint32_t line;
+  NameId kernel;
+  uint16_t file;  // In launch_files.
+  uint16_t step;
+  NameId graph;
+};
+static_assert(sizeof(LaunchNumbers) == sizeof(Checks::launch));
 
 FormatKind to_format(CheckWord kind, CheckWord bits, FormatWord& word) {
   word.integer = bits;
@@ -25,7 +39,7 @@ FormatKind to_format(CheckWord kind, CheckWord bits, FormatWord& word) {
 
 std::string_view text_in(const char (&field)[kCheckTextBytes]) { return {field, strnlen(field, sizeof field)}; }
 
-Error describe(const CheckRecord& record, const Labels& labels) {
+Error error_in(const CheckRecord& record, const LaunchNumbers& launch, const Names& names) {
   FormatKind kinds[1 + kMaxCheckValues + 1] = {FormatKind::kText};
   FormatWord words[2 + kMaxCheckValues];
   FormatWord* values = store_value(words, text_in(record.format));
@@ -35,11 +49,16 @@ Error describe(const CheckRecord& record, const Labels& labels) {
   const Error error = annotated(static_error(Code::kKernelCheckFailed, "a check in a kernel failed"),
                                 EntryKind::kMessage, {kinds, words});
 
-  ShortText<kCheckTextBytes + 32> place;
+  ShortText<1024> where;
+  names.write(where, launch.kernel);
+  if (launch.graph != NameId::kNone) {
+    where.print(" (step {} of ", launch.step);
+    names.write(where, launch.graph);
+    where.write(")");
+  }
   const auto line = static_cast<uint32_t>(record.kinds_and_line);
-  if (line != 0) place.print(" at {}:{},", text_in(record.file), line);
-  return error.with(origin("in {},{} block ({},{},{}), thread ({},{},{})",
-                           labels.text(Lane::label_of(record.launch[1])), place, record.block & 0xffffffff,
+  if (line != 0) where.print(", at {}:{}", text_in(record.file), line);
+  return error.with(origin("in {}, block ({},{},{}), thread ({},{},{})", where, record.block & 0xffffffff,
                            record.block >> 32 & 0xffff, record.block >> 48, record.thread & 0x7ff,
                            record.thread >> 11 & 0x7ff, record.thread >> 22));
 }
@@ -53,37 +72,52 @@ Error launched(const Error& error, const char* verb, Site site) {
 
 }  // namespace
 
-Result<Ref<LaneLease>> LaneLease::take(DeviceState& device) {
-  TILLER_TRY_ASSIGN(auto lease, make<LaneLease>(device));
-  TILLER_TRY_ASSIGN(lease->lane_, device.relaxed([&] { return device.lanes.take(device.driver); }));
-  ignore(lease->collect());  // What the last owner could not collect is not for this one.
-  return lease;
+Result<Ref<CheckChannel>> CheckChannel::open(const OnDevice& parent) {
+  Context& context = *parent.context;
+  TILLER_TRY_ASSIGN(auto channel, make_on<CheckChannel>(parent));
+  channel->release_may_block = false;
+  TILLER_TRY_ASSIGN(channel->slot_,
+                    context.relaxed([&] { return context.check_slots.take(context.driver, context.idle_stream); }));
+  ignore(channel->collect());  // What the last owner could not collect is not for this one.
+  return channel;
 }
 
-LaneLease::~LaneLease() {
-  if (lane_ != nullptr && !lent_for_good && !in_forked_child) device_->lanes.put_back(lane_);
+CheckChannel::~CheckChannel() {
+  if (slot_ != nullptr && !lent_for_good && !in_forked_child) context->check_slots.put_back(*slot_);
 }
 
-Result<void> LaneLease::collect() {
+[[gnu::hot]] Checks CheckChannel::checks_for(const LaunchIdentity& launch) const {
+  const auto file = reinterpret_cast<uintptr_t>(launch.site.file);
+  const LaunchNumbers numbers = {launch.site.line, launch.kernel,
+                                 static_cast<uint16_t>(file != 0 ? launch_files.number_of(file) : UINT16_MAX),
+                                 launch.step, launch.graph};
+  Checks checks = {slot_->claim, {}};
+  std::memcpy(checks.launch, &numbers, sizeof numbers);
+  return checks;
+}
+
+Result<void> CheckChannel::collect() {
   if (!has_failure()) return {};
-  __atomic_store_n(&lane_->record->published, 0, __ATOMIC_RELAXED);
-  const CheckRecord record = *lane_->record;
-  lane_->still_claimed = true;
+  __atomic_store_n(&slot_->record->published, 0, __ATOMIC_RELAXED);
+  const CheckRecord record = *slot_->record;
+  slot_->still_claimed = true;
 
-  const Site issued = Lane::site_of(reinterpret_cast<const char*>(record.launch[0]), record.launch[1]);
+  const auto launch = std::bit_cast<LaunchNumbers>(record.launch);
+  const Site issued{reinterpret_cast<const char*>(launch_files.key_of(launch.file)), launch.line};
   const Site replayed{replay_file_.load(std::memory_order_relaxed), replay_line_.load(std::memory_order_relaxed)};
   const Error error =
-      launched(describe(record, device_->labels), replayed.file != nullptr ? "captured" : "launched", issued);
+      launched(error_in(record, launch, context->names), replayed.file != nullptr ? "captured" : "launched", issued);
   return fail(launched(error, "last launched", replayed));
 }
 
-Result<void> LaneLease::clear_claim(CUstream stream) const {
-  TILLER_TRY(device_->driver.cuMemsetD32Async(device_address(lane_->claim), 0, 1, stream));
-  lane_->still_claimed = false;
+Result<void> CheckChannel::reopen(CUstream stream) const {
+  if (!needs_reopening()) return {};
+  TILLER_TRY(context->driver.cuMemsetD32Async(device_address(slot_->claim), 0, 1, stream));
+  slot_->still_claimed = false;
   return {};
 }
 
-void LaneLease::note_replay(Site site) {
+void CheckChannel::note_replay(Site site) {
   replay_file_.store(site.file, std::memory_order_relaxed);
   replay_line_.store(site.line, std::memory_order_relaxed);
 }

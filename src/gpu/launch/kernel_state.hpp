@@ -3,56 +3,59 @@
 
 #include <atomic>
 
-#include "core/plain_launch.hpp"
-#include "gpu/device/device_state.hpp"
+#include "gpu/launch/arguments.hpp"
 
 namespace tiller::detail {
 
-struct LoadedState : DeviceResource {
+struct LoadedState : DriverObject {
   static constexpr const char* kPublicName = "LoadedModule";
 
-  LoadedState(DeviceState& owner, Module source) : DeviceResource(owner), module(std::move(source)) {}
+  LoadedState(const OnDevice& parent, Module source) : DriverObject(parent), module(std::move(source)) {}
+  ~LoadedState();
 
-  Result<void> dispose(Site site);
+  // For one of the module's own kernels or graphs.
+  NameId name_of(const Signature& kernel);
+  NameId name_of(const GraphInfo& graph);
+
+  Result<bool> settle(const Patience& patience) const { return native != nullptr ? await_work(patience) : true; }
+  Result<void> give_back() const { return native != nullptr ? context->driver.cuModuleUnload(native) : Result<void>(); }
 
   const Module module;
   const ImageInfo* image = nullptr;
   CUmodule native = nullptr;
+  Vector<Name> names;  // One for each kernel, and then one for each graph.
 };
 
-struct KernelState : PlainKernel {
+struct KernelState : Object {
   static constexpr const char* kPublicName = "Kernel";
+  static constexpr size_t kMaxParameters = 512;
 
-  // The context must be current.
+  // The context must be current. Fails with kArgumentOutOfRange for more parameters, or Arrays, than a launch's stack
+  // has room for.
   [[nodiscard]] static Result<Ref<KernelState>> find(LoadedState& loaded, const Signature& signature);
 
   KernelState(LoadedState& owner, const Signature& described)
-      : loaded(Ref<LoadedState>::share(&owner)), device(owner.device.get()), signature(described) {}
+      : loaded(Ref<LoadedState>::share(&owner)), context(owner.context.get()), signature(described) {}
 
-  // Opts into this much dynamic shared memory, which must be within the kernel's limit.
-  [[nodiscard]] Result<void> allow_shared(uint64_t bytes) {
-    return bytes <= allowed_shared_bytes.load(std::memory_order_acquire) ? Result<void>() : opt_in();
-  }
-
-  // Adds the kernel's name to the driver's refusal.
-  [[gnu::cold]] Result<void> not_launched(const Result<void>& refusal) const;
+  // Opts into all the dynamic shared memory that the kernel can have.
+  [[nodiscard]] Result<void> allow_most_shared();
 
   const Ref<LoadedState> loaded;
-  DeviceState* const device;
+  Context* const context;
   const Signature& signature;
   CUfunction native = nullptr;
   KernelAttributes attributes;
-  Label label{};
+  NameId name{};
+  Vector<Rule> rules;         // One for each parameter.
+  size_t stack_words = 0;     // What a launch needs: a pointer for each parameter, and then the rules' scratch space.
   size_t argument_count = 0;  // The parameters that a caller passes.
   bool has_checks = false;
+  Dim3 usual_blocks[3] = {1, 1, 1};                // For a cover of one, two and three dimensions that names none.
   std::atomic<uint32_t> allowed_shared_bytes = 0;  // What has been opted into.
 
  private:
+  Result<void> make_rules();
   Result<void> read_attributes();
-  Result<void> describe_plain_launch();
-  Result<void> opt_in();
-
-  Vector<PlainParameter> plain_storage_;
 };
 
 }  // namespace tiller::detail

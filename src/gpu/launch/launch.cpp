@@ -1,7 +1,9 @@
-#include "gpu/launch/launch.hpp"
+// Launching one kernel. Every launch, from C++ or from C, takes this path.
 
-#include "gpu/launch/binder.hpp"
+#include <alloca.h>
+
 #include "gpu/launch/shape.hpp"
+#include "gpu/stream/stream_state.hpp"
 
 namespace tiller {
 
@@ -9,86 +11,103 @@ using namespace detail;
 
 namespace {
 
-[[gnu::cold]] Error wrong_count(const KernelState& kernel, size_t given) {
-  const Error error = make_error(given < kernel.argument_count ? Code::kArgumentNotFound : Code::kInvalidArgument,
-                                 "{} takes {}, but was given {}", kernel.signature.name,
-                                 Count{kernel.argument_count, "argument"}, given)
-                          .with(note("its signature is {}", kernel.signature));
-  return kernel.has_checks ? error.with(note("the launcher supplies the Checks")) : error;
+// Why a kernel cannot be launched on this stream with that many arguments.
+[[gnu::cold, gnu::noinline]] Result<void> refuse_kernel(const StreamState& stream, const KernelState* kernel,
+                                                        size_t given) {
+  if (kernel == nullptr) return fail(empty_handle(KernelState::kPublicName));
+  TILLER_TRY(stream.require_same_device("the kernel", *kernel->loaded));
+  const Error error = make_error(given < kernel->argument_count ? Code::kArgumentNotFound : Code::kInvalidArgument,
+                                 "{} takes {}, but was given {}", kernel->signature.name,
+                                 Count{kernel->argument_count, "argument"}, given)
+                          .with(note("its signature is {}", kernel->signature));
+  return fail(kernel->has_checks ? error.with(note("the launcher supplies the Checks")) : error);
 }
 
-[[gnu::cold]] Error wrong_argument(const Error& error, const KernelState& kernel, size_t index) {
-  return Binder::with_subject(error, message("argument {} of {}", index, kernel.signature.name));
+[[gnu::cold, gnu::noinline]] Result<void> refuse_argument(const KernelState& kernel, const Rule& rule,
+                                                          Mismatch mismatch, const Argument& argument, size_t index) {
+  return fail(rule.explain(mismatch, argument, *kernel.context,
+                           message("argument {} of {}", index, kernel.signature.name), "the kernel takes"));
 }
 
-[[gnu::noinline]] Result<void> launch_with_attributes(const StreamState& stream, const KernelState& kernel,
-                                                      const Geometry& geometry, void** pointers) {
+[[gnu::cold, gnu::noinline]] Result<void> refuse_launch(const KernelState& kernel,
+                                                        const Symbol<FaultPoint::kDriver>& function, int32_t status) {
+  return function.check(status).map_error(during("launching {}", kernel.signature.name));
+}
+
+[[gnu::noinline]] Result<void> keep_in_capture(Capture& capture, KernelState& kernel,
+                                               std::span<const Argument> arguments) {
+  for (const Argument& argument : arguments) {
+    if (const AnyBuffer* buffer = ArgumentAccess::buffer(argument))
+      TILLER_TRY(capture.keep(*Access::peek<Object>(*buffer)));
+  }
+  return capture.keep(kernel);
+}
+
+[[gnu::noinline]] int32_t launch_with_attributes(const StreamState& stream, const KernelState& kernel,
+                                                 const Geometry& geometry, void** values) {
   CUlaunchAttribute attributes[2] = {};
   unsigned count = 0;
   if (geometry.cooperative) {
     attributes[count].id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
     attributes[count++].value.cooperative = 1;
   }
-  if (geometry.clustered()) {
+  if (geometry.clustered) {
     attributes[count].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
     attributes[count++].value.clusterDim = {geometry.cluster[0], geometry.cluster[1], geometry.cluster[2]};
   }
   const CUlaunchConfig config = {
       geometry.grid[0],  geometry.grid[1],      geometry.grid[2], geometry.block[0], geometry.block[1],
       geometry.block[2], geometry.shared_bytes, stream.native,    attributes,        count};
-  return stream.device->driver.cuLaunchKernelEx(&config, kernel.native, pointers, nullptr);
+  return stream.context->driver.cuLaunchKernelEx.status(&config, kernel.native, values, nullptr);
 }
 
-Result<void> check_and_launch(StreamState& stream, const Kernel& handle, const LaunchShape& shape,
-                              std::span<const Argument> arguments, const Site& site) {
-  TILLER_TRY_ASSIGN(KernelState* const state, state_of<KernelState>(handle));
-  KernelState& kernel = *state;
-  const DeviceState& device = *stream.device;
-  if (!device.same_as(*kernel.device)) return fail(device.foreign("the kernel", *kernel.device));
-  if (arguments.size() != kernel.argument_count) return fail(wrong_count(kernel, arguments.size()));
+[[gnu::always_inline]] inline Result<void> check_and_launch(StreamState& stream, KernelState* kernel, const LaunchShape& shape,
+                                           std::span<const Argument> arguments, const Site& site) {
+  const Context& context = *stream.context;
+  if (UNLIKELY(kernel == nullptr || kernel->context != &context || arguments.size() != kernel->argument_count)) {
+    return refuse_kernel(stream, kernel, arguments.size());
+  }
 
-  Binder binder(device);
+  Capture* capture = stream.recording();
+  auto* stack = static_cast<uint64_t*>(alloca(kernel->stack_words * sizeof(uint64_t)));
+  auto* values = reinterpret_cast<void**>(stack);
   Checks checks;
-  void* pointers[Binder::kMaxParameters];
-  size_t next = 0;
-  for (size_t i = 0; i < kernel.signature.parameters.size(); ++i) {
-    const Parameter& parameter = kernel.signature.parameters[i];
-    if (parameter.kind == ParameterKind::kChecks) {
-      pointers[i] = &checks;
-    } else if (const Argument& argument = arguments[next++]; !kernel.plain_parameters[i].takes(argument, pointers[i])) {
-      const Result<const void*> bound = binder.bind(argument, parameter);
-      if (!bound) return fail(wrong_argument(bound.error(), kernel, next - 1));
-      pointers[i] = const_cast<void*>(*bound);
-    }
-  }
-  Geometry geometry;
-  TILLER_TRY(resolve(kernel, shape, geometry));
-  if (geometry.empty()) return {};
+  const Rule* rule;
+  size_t index;
+  const Mismatch mismatch = bind_all(
+      kernel->rules, [&](size_t at) -> const Argument& { return arguments[at]; },
+      {context, capture == nullptr ? stream.progress.get() : nullptr}, checks, stack + kernel->rules.size(), values,
+      rule, index);
+  if (UNLIKELY(mismatch != Mismatch::kNone)) return refuse_argument(*kernel, *rule, mismatch, arguments[index], index);
 
-  TILLER_TRY(stream.will_use(kernel));
-  for (const Argument& given : arguments) {
-    if (Allocation* allocation = Binder::allocation_of(given)) TILLER_TRY(stream.will_use(*allocation));
+  Geometry geometry;
+  TILLER_TRY(resolve(*kernel, shape, geometry));
+  if (UNLIKELY(geometry.empty())) return {};
+  if (UNLIKELY(capture != nullptr)) TILLER_TRY(keep_in_capture(*capture, *kernel, arguments));
+  if (kernel->has_checks) {
+    TILLER_TRY_ASSIGN(const CheckChannel* channel, stream.channel_for_launch());
+    checks = channel->checks_for({kernel->name, site});
   }
-  if (kernel.has_checks) {
-    TILLER_TRY_ASSIGN(checks, stream.checks_for(kernel.label, site));
+
+  const Driver& driver = context.driver;
+  if (UNLIKELY(geometry.cooperative || geometry.clustered)) {
+    const int32_t status = launch_with_attributes(stream, *kernel, geometry, values);
+    if (status != 0) return refuse_launch(*kernel, driver.cuLaunchKernelEx, status);
+  } else {
+    const int32_t status = driver.cuLaunchKernel.status(
+        kernel->native, geometry.grid[0], geometry.grid[1], geometry.grid[2], geometry.block[0], geometry.block[1],
+        geometry.block[2], geometry.shared_bytes, stream.native, values, nullptr);
+    if (UNLIKELY(status != 0)) return refuse_launch(*kernel, driver.cuLaunchKernel, status);
   }
-  const Result<void> launched =
-      geometry.cooperative || geometry.clustered()
-          ? launch_with_attributes(stream, kernel, geometry, pointers)
-          : device.driver.cuLaunchKernel(kernel.native, geometry.grid[0], geometry.grid[1], geometry.grid[2],
-                                         geometry.block[0], geometry.block[1], geometry.block[2], geometry.shared_bytes,
-                                         stream.native, pointers, nullptr);
-  if (!launched) return kernel.not_launched(launched);
-  if (stream.capture.load(std::memory_order_relaxed) == nullptr) stream.lane->remember(kernel.label, site);
-  return {};
+  return stream.launched(kernel->name, site);
 }
 
 }  // namespace
 
-Result<void> detail::launch_any(const Stream& stream, const Located<const Kernel&>& kernel, const LaunchShape& shape,
-                                std::span<const Argument> arguments) {
-  return on_device<StreamState>(stream, kernel.site, [&](StreamState& self) {
-    return check_and_launch(self, kernel.value, shape, arguments, kernel.site);
+Result<void> Stream::launch_list(const Kernel& kernel, const LaunchShape& shape, std::span<const Argument> arguments,
+                                 Site site) const {
+  return on_device<StreamState>(*this, site, [&](StreamState& self) __attribute__((always_inline)) {
+    return check_and_launch(self, Access::peek<KernelState>(kernel), shape, arguments, site);
   });
 }
 

@@ -16,7 +16,7 @@ Result<void> load_image(LoadedState& loaded, const ImageInfo& image) {
   CUjit_option names[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void* values[] = {log, reinterpret_cast<void*>(sizeof log - 1)};
   CUmodule native = nullptr;
-  Result<void> result = loaded.device->driver.cuModuleLoadDataEx(&native, image.bytes.data(), 2, names, values);
+  Result<void> result = loaded.context->driver.cuModuleLoadDataEx(&native, image.bytes.data(), 2, names, values);
   if (result) {
     loaded.native = native;
     loaded.image = &image;
@@ -24,18 +24,18 @@ Result<void> load_image(LoadedState& loaded, const ImageInfo& image) {
   }
   constexpr const char* kKinds[] = {"cubin", "PTX", "fatbin"};
   const Error error = result.error().with(during("loading the {} for {} on {}", kKinds[static_cast<int>(image.kind)],
-                                                 image.target, loaded.device->properties.name));
+                                                 image.target, loaded.context->properties.name));
   const std::string_view text = trim(log);
   return fail(text.empty() ? error : error.with(note("the JIT's log says: {}", text)).with(raw_log(text)));
 }
 
-Result<LoadedModule> load(DeviceState& device, const Module& module) {
-  if (!module) return fail(empty_handle("Module"));
-  TILLER_TRY_ASSIGN(const auto images, usable_images(module, device.target));
+Result<LoadedModule> load(const DeviceState& device, const Module& module) {
+  TILLER_TRY_ASSIGN(const auto images, usable_images(module, device.context->target));
   TILLER_TRY_ASSIGN(auto loaded, make_on<LoadedState>(device, module));
+  TILLER_TRY(loaded->names.resize(module.kernels().size() + module.graphs().size()));
   Result<void> result;
   for (const ImageInfo* image : images) {
-    device.skip_driver_log();
+    device.context->faults.skip_driver_log();
     result = load_image(*loaded, *image);
     // A cubin can fit by its numbers and still be refused: a desktop one on a Jetson, say.
     if (result || !result.error().is(Code::kIncompatibleModule)) break;
@@ -46,14 +46,21 @@ Result<LoadedModule> load(DeviceState& device, const Module& module) {
 
 }  // namespace
 
-Result<void> LoadedState::dispose(Site site) {
-  if (native == nullptr) return {};
-  return device->after_backlog(site, [&] { return device->driver.cuModuleUnload(native); });
+LoadedState::~LoadedState() {
+  for (Name& name : names) context->names.remove(name);
+}
+
+NameId LoadedState::name_of(const Signature& kernel) {
+  return context->names.add(names[&kernel - module.kernels().data()], "", kernel.name);
+}
+
+NameId LoadedState::name_of(const GraphInfo& graph) {
+  return context->names.add(names[module.kernels().size() + (&graph - module.graphs().data())], "graph ", graph.name);
 }
 
 Result<LoadedModule> Device::load(const Module& module, Site site) const {
   return with_state<DeviceState>(*this, site, [&](DeviceState& self) {
-    return self.run_relaxed(site, [&] { return tiller::load(self, module); });
+    return making_room(*self.context, {}, site, [&] { return tiller::load(self, module); });
   });
 }
 
@@ -68,7 +75,7 @@ Result<AnyBuffer> LoadedModule::global(std::string_view name, ElementType type, 
   return on_device<LoadedState>(*this, site, [&](LoadedState& self) -> Result<AnyBuffer> {
     TILLER_TRY_ASSIGN(const GlobalInfo* info, self.module.global(name));
     TILLER_TRY(bytes_for(type, 0));
-    DeviceState& device = *self.device;
+    const Context& device = *self.context;
     CUdeviceptr address = 0;
     size_t size = 0;
     TILLER_TRY(
@@ -79,9 +86,9 @@ Result<AnyBuffer> LoadedModule::global(std::string_view name, ElementType type, 
                   "the global {} has {}, which is not a whole number of {}", info->name, Count{size, "byte"}, type);
     TILLER_ENSURE(address % alignment_of(type) == 0, Code::kInvalidArgument, "the global {} is not aligned for {}",
                   info->name, type);
-    TILLER_TRY_ASSIGN(auto allocation, make_on<Allocation>(device, Memory::kDevice));
-    allocation->keeper = Ref<Object>::share(&self);
-    return make_buffer(std::move(allocation), reinterpret_cast<void*>(address), size / type.size(), type);
+    TILLER_TRY_ASSIGN(auto allocation, make_on<Allocation>(self, Memory::kDevice));
+    allocation->module = Ref<Object>::share(&self);
+    return BufferAccess::make(std::move(allocation), reinterpret_cast<void*>(address), size / type.size(), type);
   });
 }
 

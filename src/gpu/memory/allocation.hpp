@@ -4,44 +4,53 @@
 #include <atomic>
 #include <cstddef>
 
-#include "core/argument.hpp"
-#include "gpu/device/device_state.hpp"
+#include "gpu/device/context.hpp"
 
 namespace tiller::detail {
 
-struct Allocation : DeviceResource {
+struct Allocation : DriverObject {
   static constexpr const char* kPublicName = "Buffer";
 
-  Allocation(DeviceState& owner, Memory kind) : DeviceResource(owner), memory(kind) {}
+  Allocation(const OnDevice& parent, Memory kind) : DriverObject(parent), memory(kind) { release_may_block = false; }
   ~Allocation();
-
-  Result<void> dispose(Site site);
 
   void set_release(Release owners) {
     release = owners;
-    needs_idle_device = release.function != nullptr;
+    release_may_block = release.function != nullptr;
   }
 
-  // Notes work that the backlog of its device, or the order of its pool's stream, does not cover.
-  void used_on(const DeviceState& user, CUstream stream) {
-    if (__builtin_expect(pooled && stream != pool_stream, 0)) used_elsewhere.store(true, std::memory_order_relaxed);
-    if (__builtin_expect(&user != device.get(), 0)) used_by_peer.store(true, std::memory_order_relaxed);
+  // Notes work that the order of its pool's stream, or its own context, does not cover. A null stream stands for any.
+  [[gnu::always_inline]] void used_by(const Context& user, const StreamProgress* stream) {
+    if (UNLIKELY(pool_stream) && pool_stream.get() != stream) used_elsewhere.store(true, std::memory_order_relaxed);
+    if (UNLIKELY(&user != context.get())) used_by_peer.store(true, std::memory_order_relaxed);
   }
+
+  // Makes freeing this wait for work that Tiller cannot see, as it does for all but pool memory.
+  [[nodiscard]] Result<void> expect_unseen_work(Site site);
+
+  Result<bool> settle(const Patience& patience);
+  Result<void> give_back();
 
   const Memory memory;
   void* owned = nullptr;  // Null where nothing is to be freed.
-
-  bool pooled = false;
-  CUstream pool_stream = nullptr;
   Release release;
-  Ref<Object> keeper;  // What owns that stream, or the module that holds this global.
+  Ref<Object> module;  // That holds this global.
 
+  Ref<StreamProgress> pool_stream;  // For pool memory: the stream that it was allocated on.
   std::atomic<bool> used_elsewhere = false;
-  std::atomic<bool> used_by_peer = false;
+
+ private:
+  bool free_in_stream_order();
+
+  std::atomic<CUdeviceptr> fence_ = 0;  // A plain byte, since cuMemFree waits for the device only for such memory.
 };
 
-// The allocation must be complete.
-AnyBuffer make_buffer(Ref<Allocation> allocation, const void* address, size_t count, ElementType type);
+struct BufferAccess {
+  static AnyBuffer make(Ref<Allocation> allocation, const void* address, size_t count, ElementType type);
+
+  // A kernel's pointer argument can be read from here.
+  static void* address_of_address(const AnyBuffer& buffer) { return const_cast<void**>(&buffer.address_); }
+};
 
 // Fails with kInvalidArgument for a type that has no size, and kArgumentOutOfRange if the product overflows.
 [[nodiscard]] Result<size_t> bytes_for(ElementType type, size_t count);
@@ -49,11 +58,26 @@ AnyBuffer make_buffer(Ref<Allocation> allocation, const void* address, size_t co
 // What CUDA requires of the type's address, as far as the type says.
 size_t alignment_of(ElementType type);
 
-// Adds how much was asked for, and after kOutOfMemory how much was free. The context must be current.
-[[gnu::cold]] Error allocation_failed(const Error& error, const DeviceState& device, size_t bytes, Memory memory);
+// The context need not be current.
+[[nodiscard]] Result<AnyBuffer> allocate_buffer(const OnDevice& parent, ElementType type, size_t count, Memory memory,
+                                                Deadline deadline, Site site);
 
-// The context must be current.
-[[nodiscard]] Result<AnyBuffer> allocate_buffer(DeviceState& device, ElementType type, size_t count, Memory memory);
+// Releases what was dropped and empties the pool, waiting for pending work as it must. Says whether there was any.
+[[nodiscard]] Result<bool> take_back_memory(Context& context, Deadline deadline, Site site);
+
+// Runs an `attempt` that needs device memory, with the context current and relaxed. If memory is short, takes back what
+// can be had and tries once more.
+template <class Attempt>
+auto making_room(Context& context, Deadline deadline, Site site, const Attempt& attempt) {
+  if (context.dropped.over_limit()) context.dropped.release_all({Patience::kFull, kInDestructor, deadline});
+  if (deadline.is_never()) context.dropped.release_finished();
+  for (bool first = true;; first = false) {
+    auto result = context.run_relaxed(site, attempt);
+    const bool again = first && !result && is_driver_status(result.error(), CUDA_ERROR_OUT_OF_MEMORY) &&
+                       take_back_memory(context, deadline, kInDestructor).value_or(false);
+    if (!again) return result;
+  }
+}
 
 inline CUdeviceptr device_address(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
 

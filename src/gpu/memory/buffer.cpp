@@ -14,10 +14,12 @@ Result<void> aligned(const void* address, ElementType type, size_t alignment) {
 
 }  // namespace
 
-AnyBuffer detail::make_buffer(Ref<Allocation> allocation, const void* address, size_t count, ElementType type) {
-  // Kernels do not take pinned memory, and pool memory must be told of each stream that uses it.
-  const uint16_t tag = allocation->memory != Memory::kPinned && !allocation->pooled ? allocation->device->tag : 0;
-  return BufferAccess::make(Access::wrap<Handle>(std::move(allocation)), tag, address, count, type);
+AnyBuffer BufferAccess::make(Ref<Allocation> allocation, const void* address, size_t count, ElementType type) {
+  auto buffer = Access::wrap<AnyBuffer>(std::move(allocation));
+  buffer.address_ = const_cast<void*>(address);
+  buffer.size_ = count;
+  buffer.type_ = type;
+  return buffer;
 }
 
 AnyBuffer& AnyBuffer::operator=(AnyBuffer&& other) noexcept {
@@ -25,19 +27,20 @@ AnyBuffer& AnyBuffer::operator=(AnyBuffer&& other) noexcept {
   size_ = std::exchange(other.size_, 0);
   type_ = other.type_;
   writable_ = other.writable_;
-  device_tag_ = std::exchange(other.device_tag_, 0);
   Handle::operator=(std::move(other));
   return *this;
 }
 
 Memory AnyBuffer::memory() const { return *this ? Access::peek<Allocation>(*this)->memory : Memory::kDevice; }
 
-int AnyBuffer::device_ordinal() const { return *this ? Access::peek<Allocation>(*this)->device->ordinal : -1; }
+int AnyBuffer::device_ordinal() const { return *this ? Access::peek<Allocation>(*this)->context->ordinal : -1; }
 
 Result<std::span<std::byte>> AnyBuffer::host_bytes(Site site) const {
   return with_state<Allocation>(*this, site, [&](Allocation& allocation) -> Result<std::span<std::byte>> {
     TILLER_ENSURE(allocation.memory != Memory::kDevice, Code::kInvalidArgument,
                   "the host cannot reach device memory; download it, or allocate it as pinned, mapped or managed");
+    // A reset frees it. A callback may not ask, and cannot run after one.
+    if (!driver_is_forbidden()) TILLER_TRY(allocation.context->require_alive());
     return std::span(static_cast<std::byte*>(address_), size_bytes());
   });
 }
@@ -83,6 +86,11 @@ Result<void> AnyBuffer::expect(ElementType type, size_t alignment, bool writable
 Result<void> AnyBuffer::close(Site site) {
   AnyBuffer last = std::move(*this);
   return close_handle<Allocation>(last, site);
+}
+
+Result<void> AnyBuffer::close_by(Deadline deadline, Site site) {
+  AnyBuffer last = std::move(*this);
+  return close_handle<Allocation>(last, site, Patience::kFull, deadline);
 }
 
 }  // namespace tiller

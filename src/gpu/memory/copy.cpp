@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gpu/launch/binder.hpp"
+#include "gpu/launch/arguments.hpp"
 #include "gpu/memory/copy_plan.hpp"
+#include "gpu/stream/stream_state.hpp"
 
 namespace tiller {
 
@@ -15,10 +16,7 @@ namespace {
 // Copies may cross devices, but not drivers.
 Result<Allocation*> reach(const StreamState& stream, const AnyBuffer& buffer) {
   TILLER_TRY_ASSIGN(Allocation * allocation, state_of<Allocation>(buffer));
-  const DeviceState& owner = *allocation->device;
-  if (&owner == stream.device.get()) return allocation;
-  if (!owner.same_driver(*stream.device)) return fail(stream.device->foreign("the buffer", owner));
-  TILLER_TRY(owner.alive());
+  TILLER_TRY(stream.require_same_driver("the buffer", *allocation));
   return allocation;
 }
 
@@ -36,7 +34,7 @@ enum class Direction { kUpload, kDownload };
 Result<void> transfer(StreamState& stream, Direction direction, const View& view, ElementType type, const void* values,
                       size_t count, Deadline deadline) {
   const bool upload = direction == Direction::kUpload;
-  TILLER_TRY(stream.runs_at_once(upload ? "upload" : "download"));
+  TILLER_TRY(stream.require_uncaptured(upload ? "upload" : "download"));
   TILLER_TRY_ASSIGN(Allocation * allocation, reach(stream, view.buffer()));
   TILLER_ENSURE(type == view.element_type() && count == view.size(), Code::kInvalidArgument,
                 "the host has {} of {}, but the device has {}", Count{count, "element"}, type, view);
@@ -44,7 +42,8 @@ Result<void> transfer(StreamState& stream, Direction direction, const View& view
   if (upload) TILLER_TRY(check_destination(view));
 
   // A copy of ordinary host memory would wait for earlier work inside the driver, with no deadline.
-  const bool may_be_busy = stream.queue.busy || stream.has_checks || !stream.owner || !deadline.is_never();
+  const bool may_be_busy =
+      !stream.progress->is_finished() || stream.has_checks || !stream.owned || !deadline.is_never();
   if (may_be_busy) TILLER_TRY(stream.wait(deadline));
   if (count == 0) return {};
   TILLER_TRY(stream.will_use(*allocation));
@@ -52,7 +51,8 @@ Result<void> transfer(StreamState& stream, Direction direction, const View& view
   host.type = CU_MEMORYTYPE_HOST;
   const CopySide device = CopySide::strided(view);
   const Result<void> queued =
-      queue_copy(stream.device->driver, stream.native, upload ? host : device, upload ? device : host, view);
+      queue_copy(stream.context->driver, stream.native, upload ? host : device, upload ? device : host, view);
+  stream.queued();
   // Even after a failure, no part of the copy may outlive the caller's memory.
   return first_failure(queued, stream.wait({}));
 }
@@ -73,7 +73,7 @@ Result<void> copy(StreamState& stream, const View& from, const View& to) {
   const View& shape = is_flat(from) ? to : from;
   const auto side_of = [&](const View& view, const Allocation& allocation) {
     CopySide side = is_flat(view) ? CopySide::dense(view.native(), shape) : CopySide::strided(view);
-    if (allocation.memory == Memory::kDevice) side.owner = allocation.device->context;
+    if (allocation.memory == Memory::kDevice) side.owner = allocation.context->native;
     return side;
   };
   CopySide read = side_of(from, *source);
@@ -81,14 +81,16 @@ Result<void> copy(StreamState& stream, const View& from, const View& to) {
   TILLER_ENSURE(!may_overlap(read, written, shape), Code::kInvalidArgument,
                 "the source and the destination of a copy overlap or interleave; copy through another buffer");
   if (between_devices(read, written)) {
-    TILLER_TRY_ASSIGN(const bool captured, is_captured(stream.device->driver, stream.native));
-    TILLER_ENSURE(!captured || (!source->pooled && !destination->pooled), Code::kInvalidState,
+    TILLER_TRY_ASSIGN(const bool captured, is_captured(stream.context->driver, stream.native));
+    TILLER_ENSURE(!captured || (!source->pool_stream && !destination->pool_stream), Code::kInvalidState,
                   "cannot capture a copy of pool memory between devices; use memory from Device::allocate");
     if (captured) read.owner = nullptr;  // The peer form would ruin the capture.
   }
   TILLER_TRY(stream.will_use(*source));
   TILLER_TRY(stream.will_use(*destination));
-  return queue_copy(stream.device->driver, stream.native, read, written, shape);
+  Result<void> queued = queue_copy(stream.context->driver, stream.native, read, written, shape);
+  stream.queued();
+  return queued;
 }
 
 template <class Word>
@@ -100,7 +102,7 @@ Word word_at(const std::byte* bytes) {
 
 // The driver fills with at most four bytes, so a wider element is filled as columns of a matrix with a row for each.
 Result<void> queue_fill(const StreamState& stream, const AnyBuffer& buffer, const std::byte* value) {
-  const Driver& driver = stream.device->driver;
+  const Driver& driver = stream.context->driver;
   const CUdeviceptr start = device_address(buffer.native());
   const size_t size = buffer.element_type().size();
   const auto repeats_every = [&](size_t period) {
@@ -122,19 +124,23 @@ Result<void> queue_fill(const StreamState& stream, const AnyBuffer& buffer, cons
 
 Result<void> fill(StreamState& stream, const AnyBuffer& buffer, const Argument& value) {
   TILLER_TRY_ASSIGN(Allocation * allocation, state_of<Allocation>(buffer));
-  if (!stream.device->same_as(*allocation->device))
-    return fail(stream.device->foreign("the buffer", *allocation->device));
+  TILLER_TRY(stream.require_same_device("the buffer", *allocation));
   TILLER_TRY(check_destination(buffer));
   const ElementType type = buffer.element_type();
   const Parameter element{.kind = type.code == TypeCode::kOpaque ? ParameterKind::kStruct : ParameterKind::kScalar,
                           .element = type,
                           .size = static_cast<uint32_t>(type.size())};
-  Binder binder(*stream.device, "the buffer holds");
-  const Result<const void*> bound = binder.bind(value, element);
-  if (!bound) return fail(Binder::with_subject(bound.error(), message("the fill value")));
+  const Rule rule(element, 0);
+  uint64_t scratch[1 + 2 * kMaxRank];
+  void* bytes = nullptr;
+  const Mismatch mismatch = rule.bind(value, {*stream.context, nullptr}, scratch, bytes);
+  if (mismatch != Mismatch::kNone)
+    return fail(rule.explain(mismatch, value, *stream.context, message("the fill value"), "the buffer holds"));
   if (buffer.empty()) return {};
   TILLER_TRY(stream.will_use(*allocation));
-  return queue_fill(stream, buffer, static_cast<const std::byte*>(*bound));
+  Result<void> queued = queue_fill(stream, buffer, static_cast<const std::byte*>(bytes));
+  stream.queued();
+  return queued;
 }
 
 }  // namespace
@@ -148,14 +154,14 @@ Result<void> Stream::upload(ElementType type, const void* values, size_t count, 
 
 Result<AnyBuffer> Stream::upload(ElementType type, const void* values, size_t count, Deadline deadline,
                                  Site site) const {
-  return on_device_relaxed<StreamState>(*this, site, [&](StreamState& self) -> Result<AnyBuffer> {
-    TILLER_TRY(self.runs_at_once("upload"));
-    // Waiting comes first: after a time-out, freeing the new buffer would wait for the late work.
-    TILLER_TRY(self.wait(deadline));
-    TILLER_TRY_ASSIGN(AnyBuffer buffer, allocate_buffer(*self.device, type, count, Memory::kDevice));
-    TILLER_TRY(transfer(self, Direction::kUpload, buffer, type, values, count, {}));
-    return buffer;
-  });
+  // Waiting comes first, so that a time-out allocates nothing.
+  TILLER_TRY(on_device_relaxed<StreamState>(*this, site, [&](StreamState& self) {
+    return self.require_uncaptured("upload").and_then([&] { return self.wait(deadline); });
+  }));
+  TILLER_TRY_ASSIGN(AnyBuffer buffer,
+                    allocate_buffer(*Access::peek<StreamState>(*this), type, count, Memory::kDevice, deadline, site));
+  TILLER_TRY(upload(type, values, count, buffer, {}, site));
+  return buffer;
 }
 
 Result<void> Stream::download(const View& from, ElementType type, void* values, size_t count, Deadline deadline,

@@ -1,10 +1,9 @@
 #include "tiller/dlpack.hpp"
 
-#include <dlpack/dlpack.h>
-
 #include <algorithm>
 
 #include "gpu/memory/allocation.hpp"
+#include "gpu/memory/dlpack_versioned.hpp"
 
 namespace tiller {
 
@@ -16,7 +15,8 @@ struct Export : Object {
   explicit Export(View exported) : view(std::move(exported)) {}
 
   const View view;
-  DLManagedTensor tensor{};
+  DLManagedTensor tensor{};  // The importer is given one of these two.
+  VersionedTensor versioned{};
 };
 
 Result<ElementType> element_type_of(DLDataType dtype) {
@@ -29,9 +29,9 @@ Result<ElementType> element_type_of(DLDataType dtype) {
 
 Result<void> check_device(const Device& device, DLDevice where) {
   const int type = where.device_type;
-  TILLER_ENSURE(type != kDLCPU, Code::kInvalidInterop, "the tensor is in ordinary host memory, which must be uploaded");
-  TILLER_ENSURE(type == kDLCUDA || type == kDLCUDAHost || type == kDLCUDAManaged, Code::kInvalidInterop,
-                "the tensor is on DLPack device type {}, which is not CUDA", type);
+  // PyTorch and CuPy call pinned memory kDLCPU, so only the driver can tell it from ordinary memory.
+  TILLER_ENSURE(type == kDLCPU || type == kDLCUDA || type == kDLCUDAHost || type == kDLCUDAManaged,
+                Code::kInvalidInterop, "the tensor is on DLPack device type {}, which is not CUDA", type);
   TILLER_ENSURE(type != kDLCUDA || where.device_id == device.ordinal(), Code::kInvalidInterop,
                 "the tensor is on device {}, not on device {}", where.device_id, device.ordinal());
   return {};
@@ -61,8 +61,7 @@ struct Layout {
   bool empty = false;
 };
 
-Result<View> import_tensor(const Device& device, DLManagedTensor& managed, Site site) {
-  const DLTensor& tensor = managed.dl_tensor;
+Result<View> import_tensor(const Device& device, const DLTensor& tensor, Release deleter, Site site) {
   TILLER_TRY(check_device(device, tensor.device));
   TILLER_TRY_ASSIGN(const ElementType type, element_type_of(tensor.dtype));
   const auto rank = static_cast<size_t>(tensor.ndim);
@@ -76,22 +75,68 @@ Result<View> import_tensor(const Device& device, DLManagedTensor& managed, Site 
   const size_t count = layout.empty ? 0 : before + static_cast<size_t>(layout.highest) + 1;
   const CUdeviceptr start = device_address(tensor.data) + tensor.byte_offset - before * type.size();
   TILLER_TRY_ASSIGN(const AnyBuffer buffer, device.wrap(type, reinterpret_cast<void*>(start), count, {}, site));
+  TILLER_ENSURE(
+      static_cast<int>(tensor.device.device_type) != kDLCPU || count == 0 || buffer.memory() != Memory::kDevice,
+      Code::kInvalidInterop, "the tensor says that it is in ordinary host memory, but {} is device memory",
+      tensor.data);
   TILLER_TRY_ASSIGN(View view, buffer.view({tensor.shape, rank}, {layout.strides, rank}, before));
   // Last, so that after any failure the tensor is still the caller's.
-  const auto delete_tensor = [](void* self) {
-    auto* owned = static_cast<DLManagedTensor*>(self);
-    if (owned->deleter != nullptr) owned->deleter(owned);
-  };
-  Access::peek<Allocation>(buffer)->set_release({delete_tensor, &managed});
+  Access::peek<Allocation>(buffer)->set_release(deleter);
   return view;
 }
 
-DLDevice device_of(const Allocation& allocation) {
-  switch (allocation.memory) {
-    case Memory::kDevice: return {kDLCUDA, allocation.device->ordinal};
-    case Memory::kManaged: return {kDLCUDAManaged, 0};
-    default: return {kDLCUDAHost, 0};
+Result<DLDevice> device_of(const Allocation& allocation, DlpackDevice wanted) {
+  const Memory memory = allocation.memory;
+  const DLDevice cuda = {kDLCUDA, allocation.context->ordinal};
+  switch (wanted) {
+    case DlpackDevice::kExact:
+      return memory == Memory::kDevice ? cuda : DLDevice{memory == Memory::kManaged ? kDLCUDAManaged : kDLCUDAHost, 0};
+    case DlpackDevice::kCuda:
+      TILLER_ENSURE(memory != Memory::kPinned, Code::kInvalidInterop,
+                    "pinned memory cannot be exported as a GPU's, since kernels do not take it; allocate it as mapped");
+      return cuda;
+    case DlpackDevice::kCpu:
+      TILLER_ENSURE(memory != Memory::kDevice, Code::kInvalidInterop,
+                    "device memory cannot be exported as the CPU's; download it, or allocate it as mapped or managed");
+      return DLDevice{kDLCPU, 0};
   }
+  TILLER_FAIL(Code::kArgumentOutOfRange, "{} is not a DlpackDevice", wanted);
+}
+
+// The Export is the caller's, and its deleters release it.
+Result<Export*> export_view(const View& view, DlpackDevice wanted, bool versioned, Site site) {
+  return with_state<Allocation>(view.buffer(), site, [&](Allocation& allocation) -> Result<Export*> {
+    const ElementType type = view.element_type();
+    TILLER_ENSURE(
+        versioned || view.buffer().writable(), Code::kInvalidInterop,
+        "a read-only view cannot be exported as a DLManagedTensor, which cannot say so; export it as a versioned one");
+    TILLER_ENSURE(type.code != TypeCode::kOpaque, Code::kInvalidInterop,
+                  "DLPack cannot describe a {}; reinterpret the buffer as bytes", type);
+    TILLER_TRY_ASSIGN(const DLDevice device, device_of(allocation, wanted));
+    if (!driver_is_forbidden()) TILLER_TRY(allocation.context->require_alive());
+    TILLER_TRY_ASSIGN(auto exported, make<Export>(view));
+    TILLER_TRY(allocation.expect_unseen_work(site));
+    // The offset is folded into the pointer, since several importers ignore byte_offset.
+    const DLTensor tensor = {view.native(),
+                             device,
+                             static_cast<int>(view.rank()),
+                             {static_cast<uint8_t>(type.code), type.bits, type.lanes},
+                             const_cast<int64_t*>(exported->view.extents().data()),
+                             const_cast<int64_t*>(exported->view.strides().data()),
+                             0};
+    exported->tensor = {tensor, exported.get(),
+                        [](DLManagedTensor* self) { release(static_cast<Export*>(self->manager_ctx)); }};
+    const auto delete_versioned = [](DLManagedTensorVersioned* self) {
+      release(static_cast<Export*>(reinterpret_cast<VersionedTensor*>(self)->manager_ctx));
+    };
+    exported->versioned = {VersionedTensor::kMajor,
+                           VersionedTensor::kMinor,
+                           exported.get(),
+                           delete_versioned,
+                           view.buffer().writable() ? 0 : VersionedTensor::kReadOnly,
+                           tensor};
+    return exported.leak();
+  });
 }
 
 }  // namespace
@@ -99,30 +144,42 @@ DLDevice device_of(const Allocation& allocation) {
 Result<View> from_dlpack(const Device& device, DLManagedTensor* tensor, Site site) {
   return with_state<DeviceState>(device, site, [&](DeviceState&) -> Result<View> {
     TILLER_ENSURE(tensor != nullptr, Code::kArgumentNull, "the tensor is null");
-    return import_tensor(device, *tensor, site);
+    const auto delete_tensor = [](void* self) {
+      auto* owned = static_cast<DLManagedTensor*>(self);
+      if (owned->deleter != nullptr) owned->deleter(owned);
+    };
+    return import_tensor(device, tensor->dl_tensor, {delete_tensor, tensor}, site);
+  });
+}
+
+Result<View> from_dlpack_versioned(const Device& device, DLManagedTensorVersioned* tensor, Site site) {
+  return with_state<DeviceState>(device, site, [&](DeviceState&) -> Result<View> {
+    TILLER_ENSURE(tensor != nullptr, Code::kArgumentNull, "the tensor is null");
+    const auto& given = *reinterpret_cast<const VersionedTensor*>(tensor);
+    TILLER_ENSURE(given.major == VersionedTensor::kMajor, Code::kInvalidInterop,
+                  "the tensor is of DLPack {}.{}, and Tiller reads only version {}", given.major, given.minor,
+                  VersionedTensor::kMajor);
+    const auto delete_tensor = [](void* self) {
+      if (const auto deleter = static_cast<VersionedTensor*>(self)->deleter)
+        deleter(static_cast<DLManagedTensorVersioned*>(self));
+    };
+    TILLER_TRY_ASSIGN(const View view, import_tensor(device, given.dl_tensor, {delete_tensor, tensor}, site));
+    return (given.flags & VersionedTensor::kReadOnly) != 0 ? view.read_only() : view;
   });
 }
 
 Result<DLManagedTensor*> to_dlpack(const View& view, Site site) {
-  return with_state<Allocation>(view.buffer(), site, [&](Allocation& allocation) -> Result<DLManagedTensor*> {
-    const ElementType type = view.element_type();
-    TILLER_ENSURE(view.buffer().writable(), Code::kInvalidInterop,
-                  "a read-only view cannot be exported, since a DLManagedTensor cannot say that it is");
-    TILLER_ENSURE(type.code != TypeCode::kOpaque, Code::kInvalidInterop,
-                  "DLPack cannot describe a {}; reinterpret the buffer as bytes", type);
-    TILLER_TRY_ASSIGN(auto exported, make<Export>(view));
-    // The offset is folded into the pointer, since several importers ignore byte_offset.
-    exported->tensor.dl_tensor = {view.native(),
-                                  device_of(allocation),
-                                  static_cast<int>(view.rank()),
-                                  {static_cast<uint8_t>(type.code), type.bits, type.lanes},
-                                  const_cast<int64_t*>(exported->view.extents().data()),
-                                  const_cast<int64_t*>(exported->view.strides().data()),
-                                  0};
-    exported->tensor.manager_ctx = exported.get();
-    exported->tensor.deleter = [](DLManagedTensor* self) { release(static_cast<Export*>(self->manager_ctx)); };
-    return &exported.leak()->tensor;
-  });
+  return to_dlpack_as(view, DlpackDevice::kExact, site);
+}
+
+Result<DLManagedTensor*> to_dlpack_as(const View& view, DlpackDevice device, Site site) {
+  TILLER_TRY_ASSIGN(Export* const exported, export_view(view, device, false, site));
+  return &exported->tensor;
+}
+
+Result<DLManagedTensorVersioned*> to_dlpack_versioned(const View& view, DlpackDevice device, Site site) {
+  TILLER_TRY_ASSIGN(Export* const exported, export_view(view, device, true, site));
+  return reinterpret_cast<DLManagedTensorVersioned*>(&exported->versioned);
 }
 
 }  // namespace tiller

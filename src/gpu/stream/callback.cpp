@@ -17,6 +17,7 @@ struct Callback : Object {
   void (*const function)(void*);
   void* const user_data;
   void (*delete_user_data)(void*) = nullptr;
+  Ref<StreamProgress> stream;  // That counts it as pending. Empty in a graph.
 };
 
 // Unlike a host function, this is called after a fault too, so the closure is always freed.
@@ -24,7 +25,9 @@ void run_once(CUstream /*stream*/, CUresult status, void* data) {
   in_host_callback = true;
   auto* callback = static_cast<Callback*>(data);
   if (status == CUDA_SUCCESS) callback->function(callback->user_data);
+  const Ref<StreamProgress> stream = callback->stream;
   release(callback);
+  --stream->pending_callbacks;
   in_host_callback = false;
 }
 
@@ -43,22 +46,28 @@ Result<void> Stream::add_callback(void (*function)(void*), void* user_data, void
   return on_device<StreamState>(*this, site, [&](StreamState& self) -> Result<void> {
     TILLER_ENSURE(function != nullptr, Code::kArgumentNull, "the callback is null");
     // Nothing would own a closure in another library's graph.
-    if (self.capture == nullptr) TILLER_TRY(self.runs_at_once("add a callback"));
+    Capture* capture = self.recording();
+    if (capture == nullptr) TILLER_TRY(self.require_uncaptured("add a callback"));
     TILLER_TRY_ASSIGN(auto callback, make<Callback>(function, user_data));
-    TILLER_TRY(self.will_use(*callback));
-    const Driver& driver = self.device->driver;
-    Capture* capture = self.capture.load();
-    // It may have run and gone by the time the driver returns, so the deleter is set first, and unset on failure.
+    const Driver& driver = self.context->driver;
+    if (capture != nullptr) {
+      TILLER_TRY(capture->keep(*callback));
+      TILLER_TRY(driver.cuLaunchHostFunc(self.native, run_in_graph, callback.get()));
+      capture->note_callback();
+      callback->delete_user_data = delete_user_data;
+      return {};
+    }
+    // It may have run and gone by the time the driver returns, so it is completed first, and undone on failure.
     callback->delete_user_data = delete_user_data;
-    Result<void> queued = capture != nullptr ? driver.cuLaunchHostFunc(self.native, run_in_graph, callback.get())
-                                             : driver.cuStreamAddCallback(self.native, run_once, callback.get(), 0);
-    if (!queued) {
-      callback->delete_user_data = nullptr;
-    } else if (capture != nullptr) {
-      capture->has_callbacks = true;
-    } else {
+    callback->stream = self.progress;
+    ++self.progress->pending_callbacks;
+    Result<void> queued = driver.cuStreamAddCallback(self.native, run_once, callback.get(), 0);
+    if (queued) {
       callback.leak();
-      self.has_callbacks = true;
+      self.queued();
+    } else {
+      callback->delete_user_data = nullptr;
+      --self.progress->pending_callbacks;
     }
     return queued;
   });

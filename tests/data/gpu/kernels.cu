@@ -72,10 +72,18 @@ __global__ void use_globals(float* out) {
 
 __global__ void write_at(int* base, long long offset) { base[offset] = 1; }
 
-// Runs until the host sets the flag.
-__global__ void spin(const volatile int* flag) {
-  while (*flag == 0) __nanosleep(1000);
+__device__ unsigned long long nanoseconds() {
+  unsigned long long now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
 }
+
+// Runs until the host sets the flag. It gives up in the end, so that a failing test cannot hang a GPU.
+__global__ void spin(const volatile int* flag) {
+  for (const auto start = nanoseconds(); *flag == 0 && nanoseconds() - start < 20'000'000'000;) __nanosleep(1000);
+}
+
+__global__ void greet() { printf("hello"); }
 
 #line 1000
 __global__ void trace(Checks checks, Array<const double, 2> m, Array<double, 1> sum) {

@@ -64,6 +64,7 @@ struct CUgraphExec_st;
 struct CUmod_st;
 struct CUstream_st;
 struct DLManagedTensor;
+struct DLManagedTensorVersioned;
 
 /* The type of a scalar or of a buffer's elements. It has the bytes of DLPack's DLDataType: a code, a width in bits and
  * a number of lanes. A float3 is TI_TYPE(TI_TYPE_CODE_FLOAT, 32, 3). */
@@ -79,7 +80,10 @@ enum {
   TI_TYPE_CODE_OPAQUE = 3,
   TI_TYPE_CODE_BFLOAT = 4,
   TI_TYPE_CODE_COMPLEX = 5,
-  TI_TYPE_CODE_BOOL = 6
+  TI_TYPE_CODE_BOOL = 6,
+  TI_TYPE_CODE_FLOAT8_E4M3 = 10, /* DLPack's other 8-bit floats, from 7 to 14, are accepted too. */
+  TI_TYPE_CODE_FLOAT8_E5M2 = 12,
+  TI_TYPE_CODE_FLOAT8_E8M0 = 14
 };
 enum {
   TI_TYPE_I8 = TI_TYPE(TI_TYPE_CODE_INT, 8, 1),

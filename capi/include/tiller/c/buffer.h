@@ -27,12 +27,17 @@ TI_API TiError ti_device_allocate(TiDevice device, TiType type, uint64_t count, 
 /* A writable buffer over memory that another library allocated. `release` runs once, after the work that uses the
  * memory has finished, and never if this call fails. If it is null, the caller keeps the memory alive. `user_data` may
  * be null. Fails with INVALID_INTEROP for ordinary host memory, another device's, a misaligned pointer, or a count that
- * runs past the allocation; and ARGUMENT_OUT_OF_RANGE if the size overflows. */
+ * runs past what is mapped; and ARGUMENT_OUT_OF_RANGE if the size overflows. */
 TI_API TiError ti_buffer_wrap(TiDevice device, TiType type, const void* pointer, uint64_t count,
                               void (*release)(void* user_data), void* user_data, TiBuffer* buffer);
 
-/* With the last user of the memory, it may wait for the work that uses it. */
+/* With the last user of the memory, it waits for pending work. It does not wait for work that a wait has timed out on,
+ * unless the memory has a release function. */
 TI_API TiError ti_buffer_destroy(TiBuffer buffer);
+
+/* The same, but waits no longer than this. After TIMED_OUT the handle is gone, the memory is still in use, and its
+ * release function runs in some later call. */
+TI_API TiError ti_buffer_destroy_within(TiBuffer buffer, int64_t timeout_ns);
 
 typedef struct TiBufferInfo {
   uint32_t struct_size;
@@ -50,7 +55,8 @@ TI_API TiError ti_buffer_get_info(TiBuffer buffer, TiBufferInfo* info);
 /* The address that kernels and other libraries use. Null where nothing was allocated. */
 TI_API TiError ti_buffer_get_native(TiBuffer buffer, void** address);
 
-/* For the host to use once the work on it has finished. Fails with INVALID_ARGUMENT for device memory. */
+/* For the host to use once the work on it has finished. Fails with INVALID_ARGUMENT for device memory, and
+ * INVALID_STATE if a reset of the device has freed it. */
 TI_API TiError ti_buffer_get_host(TiBuffer buffer, void** address);
 
 /* Elements [begin, end). Fails with ARGUMENT_OUT_OF_RANGE. */
@@ -114,12 +120,28 @@ TI_API TiError ti_device_allocate_pitched(TiDevice device, TiType type, uint64_t
 
 /* Takes the tensor over: its deleter runs when the memory is no longer used. After a failure it is still the caller's.
  * Destroy `view->buffer`. Fails with INVALID_INTEROP for ordinary host memory, another device's, or a type or layout
- * that a view cannot have. */
+ * that a view cannot have. Pinned memory is taken even if the tensor calls it kDLCPU. A versioned tensor with the
+ * read-only flag gives a read-only buffer. */
 TI_API TiError ti_view_from_dlpack(TiDevice device, struct DLManagedTensor* tensor, TiView* view);
+TI_API TiError ti_view_from_dlpack_versioned(TiDevice device, struct DLManagedTensorVersioned* tensor, TiView* view);
 
-/* A tensor that is the caller's. It keeps the memory alive until its deleter is called, on any thread. Fails with
- * INVALID_INTEROP for a read-only view, or one of structs. */
+/* Where an exported tensor says that it is. PyTorch takes neither kDLCUDAHost nor kDLCUDAManaged. */
+typedef int32_t TiDlpackDevice;
+enum {
+  TI_DLPACK_DEVICE_EXACT = 0, /* kDLCUDA, or kDLCUDAHost for pinned and mapped memory, or kDLCUDAManaged. */
+  TI_DLPACK_DEVICE_CUDA = 1,  /* kDLCUDA, for any memory that kernels take. */
+  TI_DLPACK_DEVICE_CPU = 2    /* kDLCPU, for any memory that the host can reach. */
+};
+
+/* A tensor that is the caller's. It keeps the memory alive until its deleter is called, on any thread. Strides are
+ * given as they are, and PyTorch cannot take negative ones. Fails with INVALID_INTEROP for a view of structs, or memory
+ * that is not where `device` would say. */
+TI_API TiError ti_view_to_dlpack_versioned(const TiView* view, TiDlpackDevice device,
+                                           struct DLManagedTensorVersioned** tensor);
+
+/* The same for an importer from before DLPack 1. A read-only view gives INVALID_INTEROP too. */
 TI_API TiError ti_view_to_dlpack(const TiView* view, struct DLManagedTensor** tensor);
+TI_API TiError ti_view_to_dlpack_as(const TiView* view, TiDlpackDevice device, struct DLManagedTensor** tensor);
 
 #ifdef __cplusplus
 }

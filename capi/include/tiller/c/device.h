@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-/* Fails as ti_runtime_get_driver does, or with ARGUMENT_OUT_OF_RANGE for the ordinal. */
+/* The primary context is then kept for as long as the runtime lives. Fails as ti_runtime_get_driver does, or
+ * with ARGUMENT_OUT_OF_RANGE for the ordinal. */
 TI_API TiError ti_runtime_get_device(TiRuntime runtime, int32_t ordinal, TiDevice* device);
 TI_API TiError ti_device_destroy(TiDevice device);
 
@@ -38,9 +39,20 @@ typedef struct TiDeviceInfo {
 } TiDeviceInfo;
 
 TI_API TiError ti_device_get_info(TiDevice device, TiDeviceInfo* info);
-TI_API TiError ti_device_get_free_bytes(TiDevice device, uint64_t* bytes);
 TI_API TiError ti_device_get_runtime(TiDevice device, TiRuntime* runtime);
 TI_API TiError ti_device_get_native(TiDevice device, struct CUctx_st** context);
+
+/* What Tiller could allocate, which includes what the pool behind ti_stream_allocate keeps for reuse. */
+TI_API TiError ti_device_get_free_bytes(TiDevice device, uint64_t* bytes);
+
+/* Waits for the work that Tiller has queued here, releases what was destroyed meanwhile, and gives the pool's spare
+ * memory back, for other libraries to use. ti_device_allocate does so by itself when memory is short. */
+TI_API TiError ti_device_reclaim(TiDevice device, int64_t timeout_ns);
+
+/* Lets the device's kernels take the peer's buffers, and speeds up copies. It works one way, and lasts as long as the
+ * contexts do, for every library that shares them. It succeeds if that is so already. Fails with NOT_SUPPORTED if the
+ * two are not connected. */
+TI_API TiError ti_device_enable_peer_access(TiDevice device, TiDevice peer);
 
 /* Keeps the device current on this thread, for libraries such as cuBLAS, until the guard is destroyed. */
 TI_API TiError ti_device_make_current(TiDevice device, TiDeviceGuard* guard);

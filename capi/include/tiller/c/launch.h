@@ -72,8 +72,11 @@ TI_API TiError ti_graph_get_argument(TiGraph graph, uint32_t index, TiParameterI
 /* Null for a module's graph until its first launch, and a later launch may replace it. */
 TI_API TiError ti_graph_get_native(TiGraph graph, struct CUgraphExec_st** native);
 
-/* Launches that are pending still run. */
+/* Launches that are pending still run. If it has callbacks, it waits for them. */
 TI_API TiError ti_graph_destroy(TiGraph graph);
+
+/* The same, but waits no longer than this. After TIMED_OUT the handle is gone, and its callbacks may still run. */
+TI_API TiError ti_graph_destroy_within(TiGraph graph, int64_t timeout_ns);
 
 /* Queues setting every element to `value`, which is checked as a launch's argument is. Fails with INVALID_ARGUMENT for
  * its type, or a buffer that is read-only or another device's; and ARGUMENT_OUT_OF_RANGE if an integer does not fit. */

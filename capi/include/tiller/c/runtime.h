@@ -30,6 +30,10 @@ typedef struct TiRuntimeOptions {
   TiBool allow_emulator; /* Use the emulator if no driver was named and NVIDIA's offers no device. */
   const char* driver;    /* "emulator", or a library's path. By default $TILLER_DRIVER, and then libcuda.so.1. */
   const char* nvrtc;     /* NVRTC's path. By default $TILLER_NVRTC, the loader's search, then the usual folders. */
+  /* For debugging: each launch waits for its stream, and returns the fault or the failed check that it caused.
+   * $TILLER_SYNC=1 turns it on too. */
+  TiBool wait_after_launch;
+  uint32_t reserved;
 } TiRuntimeOptions;
 
 /* Needs no GPU, and opens nothing. A runtime may be shared between threads. */

@@ -25,8 +25,13 @@ TI_API TiError ti_stream_create(TiDevice device, const TiStreamOptions* options_
  * the default streams. Fails with INVALID_INTEROP for a stream of another context. */
 TI_API TiError ti_stream_wrap(TiDevice device, struct CUstream_st* native, TiStream* stream);
 
-/* Waits for the work if any of it has checks or callbacks, and returns a failed check that nobody collected. */
+/* Waits for the work if any of it has checks or pending callbacks. A failed check that nobody collected is returned,
+ * and goes to the handlers as well. Checks alone do not make it wait for work that a wait has timed out on. */
 TI_API TiError ti_stream_destroy(TiStream stream);
+
+/* The same, but waits no longer than this. After TIMED_OUT the handle is gone, its callbacks may still run, and a
+ * failed check goes to the handlers. */
+TI_API TiError ti_stream_destroy_within(TiStream stream, int64_t timeout_ns);
 
 TI_API TiError ti_stream_get_native(TiStream stream, struct CUstream_st** native);
 
@@ -61,9 +66,9 @@ TI_API TiError ti_stream_upload_new(TiStream stream, TiType type, const void* va
 TI_API TiError ti_stream_copy(TiStream stream, TiBuffer from, TiBuffer to);
 TI_API TiError ti_stream_copy_view(TiStream stream, const TiView* from, const TiView* to);
 
-/* Device memory from the driver's pool, allocated and freed in this stream's order, so neither blocks. If another
- * stream uses it, freeing waits for the whole device. Fails as ti_device_allocate does, and with NOT_SUPPORTED if the
- * device has no pools. */
+/* Device memory from a pool, allocated and freed in this stream's order, so neither blocks. If another stream uses it,
+ * it returns to the pool once the device's pending work has finished. Fails as ti_device_allocate does, and with
+ * NOT_SUPPORTED if the device has no pools. */
 TI_API TiError ti_stream_allocate(TiStream stream, TiType type, uint64_t count, TiBuffer* buffer);
 
 /* Queues `callback`, to run on a thread of the driver's. CUDA is forbidden there, though it may destroy handles. After
@@ -71,6 +76,11 @@ TI_API TiError ti_stream_allocate(TiStream stream, TiType type, uint64_t count, 
  * call fails. Fails with INVALID_STATE while another library is capturing the stream. */
 TI_API TiError ti_stream_add_callback(TiStream stream, void (*callback)(void* user_data), void* user_data,
                                       void (*delete_user_data)(void*));
+
+/* Records what `record` queues on the stream, in place of running it. The capture ends whatever that returns, and its
+ * failure is returned before any of ti_stream_end_capture's. `user_data` may be null. */
+TI_API TiError ti_stream_capture(TiStream stream, TiError (*record)(TiStream stream, void* user_data), void* user_data,
+                                 TiGraph* graph);
 
 /* Between these two, work is recorded and not run. Asking whether it is ready, waiting, uploading, downloading,
  * allocating from the pool and launching a graph then fail with INVALID_STATE, and leave the capture whole. So do

@@ -1,6 +1,6 @@
-// Borrowing other libraries' memory and streams.
+// Borrowing other libraries' memory.
 
-#include "gpu/stream/stream_state.hpp"
+#include "gpu/memory/allocation.hpp"
 
 namespace tiller {
 
@@ -8,8 +8,29 @@ using namespace detail;
 
 namespace {
 
+// How many of the bytes at `start` have memory behind them. The range of a virtual address is all that was reserved,
+// of which any parts may be mapped. A driver that does not know the mapping is taken at its word about the range.
+size_t mapped_bytes(Context& context, CUdeviceptr start, size_t bytes) {
+  const auto& get = context.driver.cuPointerGetAttribute;
+  for (CUdeviceptr next = start; next < start + bytes;) {
+    unsigned mapped = 0;
+    CUpointer_attribute name = CU_POINTER_ATTRIBUTE_MAPPED;
+    void* value = &mapped;
+    if (context.driver.cuPointerGetAttributes.status(1, &name, &value, next) == 0 && mapped == 0) return next - start;
+    CUdeviceptr base = 0;
+    size_t size = 0;
+    if (get.status(&base, CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR, next) != 0 ||
+        get.status(&size, CU_POINTER_ATTRIBUTE_MAPPING_SIZE, next) != 0 || base + size <= next) {
+      context.faults.skip_driver_log();
+      break;
+    }
+    next = base + size;
+  }
+  return bytes;
+}
+
 // What kind of memory holds the range, if this device can use it.
-Result<Memory> identify(const DeviceState& device, const void* pointer, size_t bytes) {
+Result<Memory> identify(Context& device, const void* pointer, size_t bytes) {
   unsigned type = 0;
   unsigned managed = 0;
   int ordinal = 0;
@@ -38,6 +59,10 @@ Result<Memory> identify(const DeviceState& device, const void* pointer, size_t b
   }
   TILLER_ENSURE(ordinal == device.ordinal, Code::kInvalidInterop, "{} is memory of device {}, not of device {}",
                 pointer, ordinal, device.ordinal);
+  const size_t mapped = mapped_bytes(device, device_address(pointer), bytes);
+  TILLER_ENSURE(mapped == bytes, Code::kInvalidInterop,
+                "{} are wanted at {}, but only {} are mapped; the rest is only reserved", Count{bytes, "byte"}, pointer,
+                mapped);
   return Memory::kDevice;
 }
 
@@ -46,35 +71,17 @@ Result<AnyBuffer> wrap(DeviceState& device, ElementType type, const void* pointe
   TILLER_ENSURE(pointer != nullptr || count == 0, Code::kArgumentNull, "the pointer to wrap is null");
   TILLER_ENSURE(device_address(pointer) % alignment_of(type) == 0, Code::kInvalidInterop,
                 "{} is not aligned to {} bytes, as {} must be", pointer, alignment_of(type), type);
-  TILLER_TRY_ASSIGN(const Memory memory, count > 0 ? identify(device, pointer, bytes) : Memory::kDevice);
+  TILLER_TRY_ASSIGN(const Memory memory, count > 0 ? identify(*device.context, pointer, bytes) : Memory::kDevice);
   TILLER_TRY_ASSIGN(auto allocation, make_on<Allocation>(device, memory));
   allocation->set_release(release);
-  return make_buffer(std::move(allocation), pointer, count, type);
-}
-
-Result<Stream> wrap_stream(DeviceState& device, CUstream native) {
-  CUcontext context = nullptr;
-  TILLER_TRY(device.driver.cuStreamGetCtx(native, &context).map_error([](const Error& error) {
-    return error.is(Code::kInvalidArgument) ? reclassified(error, Code::kInvalidInterop) : error;
-  }));
-  TILLER_ENSURE(context == device.context, Code::kInvalidInterop,
-                "the stream belongs to another device, or to a context that is not device {}'s primary one",
-                device.ordinal);
-  return make_stream(device, native, {});
+  return BufferAccess::make(std::move(allocation), pointer, count, type);
 }
 
 }  // namespace
 
 Result<AnyBuffer> Device::wrap(ElementType type, const void* pointer, size_t count, Release release, Site site) const {
-  return with_state<DeviceState>(*this, site, [&](DeviceState& self) {
-    return self.run(site, [&] { return tiller::wrap(self, type, pointer, count, release); });
-  });
-}
-
-Result<Stream> Device::wrap_stream(NativeStream stream, Site site) const {
-  return with_state<DeviceState>(*this, site, [&](DeviceState& self) {
-    return self.run(site, [&] { return tiller::wrap_stream(self, stream); });
-  });
+  return on_device<DeviceState>(*this, site,
+                                [&](DeviceState& self) { return tiller::wrap(self, type, pointer, count, release); });
 }
 
 }  // namespace tiller

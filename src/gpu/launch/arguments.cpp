@@ -1,0 +1,199 @@
+#include "gpu/launch/arguments.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tiller::detail {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "an integer is narrowed by reading its first bytes");
+
+using Kind = ArgumentAccess::Kind;
+
+[[gnu::always_inline]] inline bool is_integer(ElementType type) {
+  return type.code <= TypeCode::kUInt && type.lanes == 1 && type.bits >= 8 && (type.bits & (type.bits - 1)) == 0;
+}
+
+// An argument that is_integer(), as 128 bits.
+struct Integer {
+  [[gnu::always_inline]] explicit Integer(const Argument& argument) {
+    const ElementType type = ArgumentAccess::type(argument);
+    const bool is_signed = type.code == TypeCode::kInt;
+    const auto widen = [&]<class T>(T number) {
+      std::memcpy(&number, ArgumentAccess::held(argument), sizeof number);
+      negative = is_signed && number < 0;
+      bits = is_signed || sizeof number == 16
+                 ? static_cast<__uint128_t>(number)
+                 : static_cast<__uint128_t>(number) & ~(~__uint128_t{0} << (8 * sizeof number % 128));
+    };
+    type.bits == 64   ? widen(int64_t{})
+    : type.bits == 32 ? widen(int32_t{})
+    : type.bits == 16 ? widen(int16_t{})
+    : type.bits == 8  ? widen(int8_t{})
+                      : widen(__int128_t{});
+  }
+
+  [[gnu::always_inline]] bool fits(ElementType type) const {
+    if (type.code == TypeCode::kInt) return (negative ? ~bits : bits) >> (type.bits - 1) == 0;
+    return !negative && bits >> (type.bits - 1) <= 1;
+  }
+
+  size_t format(char* buffer, size_t capacity) const {
+    const __uint128_t magnitude = negative ? -bits : bits;
+    if (magnitude > UINT64_MAX) return format_to(buffer, capacity, "a 128-bit number");
+    return format_to(buffer, capacity, "{}{}", negative ? "-" : "", static_cast<uint64_t>(magnitude));
+  }
+
+  bool negative;
+  __uint128_t bits;  // Sign-extended.
+};
+
+// Prints as "f64", "a read-only buffer of f32" and so on.
+struct Described {
+  size_t format(char* text, size_t capacity) const {
+    const AnyBuffer* memory = ArgumentAccess::buffer(argument);
+    const char* read_only = memory != nullptr && !memory->writable() ? "read-only " : "";
+    const ElementType type = ArgumentAccess::type(argument);
+    switch (ArgumentAccess::kind(argument)) {
+      case Kind::kNull: return format_to(text, capacity, "a null pointer");
+      case Kind::kBuffer: return format_to(text, capacity, "a {}buffer of {}", read_only, memory->element_type());
+      case Kind::kView: {
+        const View& view = ArgumentAccess::view(argument);
+        return format_to(text, capacity, "a {}{}view of {}", read_only, view.contiguous() ? "" : "strided ", view);
+      }
+      default:
+        if (type.code != TypeCode::kOpaque) return type.format(text, capacity);
+        return format_to(text, capacity, "a struct of {}", Count{ArgumentAccess::size(argument), "byte"});
+    }
+  }
+
+  const Argument& argument;
+};
+
+struct Subject {
+  size_t format(char* text, size_t capacity) const { return format_message(text, capacity, message); }
+
+  Message message;
+};
+
+}  // namespace
+
+Rule::Rule(const Parameter& described, size_t scratch_before)
+    : parameter(described), scratch_start_(static_cast<uint32_t>(scratch_before)) {
+  const bool is_small = parameter.size <= 16;
+  switch (parameter.kind) {
+    case ParameterKind::kScalar:
+      if (is_small) exact_ = head_of_held(parameter.element, 0);
+      takes_integers_ = is_integer(parameter.element);
+      break;
+    case ParameterKind::kStruct:
+      if (is_small)
+        exact_ = head_of_held({TypeCode::kOpaque, 8, static_cast<uint16_t>(parameter.size)}, parameter.alignment);
+      break;
+    case ParameterKind::kArray: rank_ = parameter.rank; [[fallthrough]];
+    case ParameterKind::kPointer:
+      takes_memory_ = parameter.kind == ParameterKind::kArray ? TakesMemory::kAsArray : TakesMemory::kAsPointer;
+      needs_writable_ = parameter.writable;
+      misaligned_bits_ = parameter.element_alignment - 1;
+      break;
+    case ParameterKind::kUnknown:  // Only its size is known: that of a pointer, or of an Array of some rank.
+      if (parameter.size % 16 != 8 || parameter.size / 16 > kMaxRank) break;
+      takes_memory_ = parameter.size == 8 ? TakesMemory::kAsPointer : TakesMemory::kAsArray;
+      rank_ = static_cast<uint8_t>(parameter.size / 16);
+      break;
+    case ParameterKind::kChecks: break;
+  }
+}
+
+// Enough for an Array, or else for the widest integer.
+size_t Rule::scratch_end() const {
+  const bool may_be_array = parameter.kind == ParameterKind::kArray || parameter.kind == ParameterKind::kUnknown;
+  return scratch_start_ + (may_be_array ? std::min<size_t>((parameter.size + 7) / 8, 1 + 2 * kMaxRank) : 2);
+}
+
+// A void* takes any buffer. To a kernel's signature, CUDA's 8-bit floats are structs.
+bool Rule::also_holds(ElementType type) const {
+  if (parameter.kind == ParameterKind::kUnknown || parameter.element.size() == 0) return true;
+  return is_float8(type.code) && parameter.element.code == TypeCode::kOpaque && parameter.element.size() == type.size();
+}
+
+Mismatch Rule::bind_value(const Argument& argument, uint64_t* scratch, void*& value) const {
+  if (takes_integers_ && is_integer(type(argument))) {
+    const Integer number(argument);
+    value = std::memcpy(scratch, &number.bits, sizeof number.bits);
+    return number.fits(parameter.element) ? Mismatch::kNone : Mismatch::kRange;
+  }
+  if (kind(argument) == Kind::kNull) {
+    if (takes_memory_ != TakesMemory::kAsPointer) return Mismatch::kType;
+    value = &(*scratch = 0);
+    return Mismatch::kNone;
+  }
+  value = bytes(argument);
+  if (parameter.kind == ParameterKind::kScalar)
+    return type(argument) == parameter.element ? Mismatch::kNone : Mismatch::kType;
+  if (size(argument) != parameter.size) return Mismatch::kType;
+  if (parameter.kind == ParameterKind::kUnknown) return Mismatch::kNone;
+  const TypeCode code = type(argument).code;
+  if (parameter.kind != ParameterKind::kStruct || (code != TypeCode::kOpaque && !is_float8(code)))
+    return Mismatch::kType;
+  const bool alike = alignment(argument) == 0 || parameter.alignment == 0 || alignment(argument) == parameter.alignment;
+  return alike ? Mismatch::kNone : Mismatch::kStructAlignment;
+}
+
+Error Rule::explain(Mismatch mismatch, const Argument& argument, const Context& context, Message subject,
+                    const char* taker) const {
+  constexpr Code kInvalid = Code::kInvalidArgument;
+  const Subject it{subject};
+  switch (mismatch) {
+    case Mismatch::kStructAlignment:
+      return make_error(kInvalid, "{} is a struct of {} bytes aligned to {}, but {} one aligned to {}", it,
+                        size(argument), alignment(argument), taker, parameter.alignment);
+    case Mismatch::kRange:
+      return make_error(Code::kArgumentOutOfRange, "{} is {} ({}), but {} {}, which cannot hold it", it,
+                        Integer(argument), type(argument), taker, parameter.element);
+    case Mismatch::kEmpty:
+      return make_error(Code::kArgumentNull, "{} is an empty Buffer: it was never created, or was moved from or closed",
+                        it);
+    case Mismatch::kOtherDevice: {
+      const Context& owner = *Access::peek<Allocation>(*buffer(argument))->context;
+      ShortText<512> what;
+      what.print("{} is memory that", it);
+      const Error error = context.foreign(what.c_str(), owner);
+      return owner.ordinal != context.ordinal ? error.with(hint("copy it, or enable peer access to that device"))
+                                              : error;
+    }
+    case Mismatch::kPinned:
+      return make_error(
+          kInvalid, "{} is pinned host memory, which is for copies; allocate it as mapped for kernels to use it", it);
+    case Mismatch::kAddress:
+      return make_error(
+          kInvalid,
+          "{} starts at {}, but {} {}, aligned to {} bytes; start at a multiple of {}, or copy it to a new buffer", it,
+          kind(argument) == Kind::kView ? view(argument).native() : buffer(argument)->native(), taker, parameter,
+          parameter.element_alignment, parameter.element_alignment);
+    default: break;
+  }
+  const Error error = make_error(kInvalid, "{} is {}, but {} {}{}", it, Described{argument}, taker,
+                                 parameter.kind == ParameterKind::kStruct ? "a " : "", parameter);
+  return mismatch == Mismatch::kStrided
+             ? error.with(hint("take a tiller::Array, which carries strides, or copy it first"))
+             : error;
+}
+
+Result<uint64_t> extent_of(const Argument& argument, int32_t axis, Message subject) {
+  const Kind kind = ArgumentAccess::kind(argument);
+  if (kind == Kind::kBuffer && axis <= 0) return ArgumentAccess::buffer(argument)->size();
+  if (kind == Kind::kView) {
+    const View& view = ArgumentAccess::view(argument);
+    if (axis < 0) return view.size();
+    if (static_cast<size_t>(axis) < view.rank()) return static_cast<uint64_t>(view.extents()[axis]);
+  }
+  TILLER_ENSURE(is_integer(ArgumentAccess::type(argument)) && axis < 0, Code::kInvalidArgument,
+                "{} is {}, which has no such extent to cover", Subject{subject}, Described{argument});
+  const Integer value(argument);
+  TILLER_ENSURE(!value.negative && value.fits(kElementType<int64_t>), Code::kArgumentOutOfRange,
+                "{} is {}, which is not a number of threads", Subject{subject}, value);
+  return static_cast<uint64_t>(value.bits);
+}
+
+}  // namespace tiller::detail
