@@ -1,6 +1,7 @@
 <abi-corpus version='2.1' soname='libtiller_c.so.1'>
   <elf-function-symbols>
     <elf-symbol name='ti_buffer_destroy' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_buffer_destroy_within' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_buffer_get_host' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_buffer_get_info' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_buffer_get_native' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -9,10 +10,14 @@
     <elf-symbol name='ti_buffer_slice' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_buffer_view' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_buffer_wrap' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_call_check' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_call_get_injected' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_call_is_injected' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_constants' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_device_allocate' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_device_allocate_pitched' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_device_destroy' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_device_enable_peer_access' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_device_get_free_bytes' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_device_get_info' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_device_get_native' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -20,6 +25,7 @@
     <elf-symbol name='ti_device_guard_destroy' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_device_load' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_device_make_current' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_device_reclaim' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_diagnostic_emit' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_diagnostic_emit_with_notes' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_diagnostic_format' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -35,12 +41,17 @@
     <elf-symbol name='ti_diagnostic_print_to_stderr' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_error_explain' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_error_get_name' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_error_object_catch' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_error_object_destroy' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_error_object_format' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_error_object_from_bytes' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_error_object_get_frame' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_error_object_get_info' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_error_object_raise' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_error_object_take' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_error_object_take_first' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_error_object_to_bytes' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_error_pass_up' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_event_create' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_event_destroy' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_event_get_native' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -51,6 +62,8 @@
     <elf-symbol name='ti_fault_get_info' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_fault_inject' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_fault_sweep' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_first_error_get_domain' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_first_error_get_native' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_get_first_error' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_get_last_error' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_graph_builder_add_step' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -60,6 +73,7 @@
     <elf-symbol name='ti_graph_builder_end_repeat' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_graph_builder_finish' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_graph_destroy' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_graph_destroy_within' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_graph_get_argument' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_graph_get_argument_count' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_graph_get_native' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -72,8 +86,10 @@
     <elf-symbol name='ti_kernel_get_signature' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_kernel_launch' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_last_error_add_context' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_last_error_add_note' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_last_error_get_domain' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_last_error_get_native' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_last_error_set_hint' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_library_get_version' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_library_set_allocator' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_loaded_module_destroy' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -110,17 +126,21 @@
     <elf-symbol name='ti_runtime_get_device' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_runtime_get_device_count' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_runtime_get_driver' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_runtime_get_driver_function' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_runtime_get_nvrtc' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_set_last_error' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_severity_get_name' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_status_check' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_status_check_named' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_add_callback' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_allocate' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_begin_capture' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_stream_capture' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_copy' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_copy_view' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_create' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_destroy' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_stream_destroy_within' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_download' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_download_view' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_end_capture' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -137,15 +157,19 @@
     <elf-symbol name='ti_stream_wait_event' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_stream_wrap' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_target_parse' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_timeout_until' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_type_format' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_view_format' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_view_from_dlpack' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_view_from_dlpack_versioned' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_view_get_info' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_view_get_native' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_view_reshape' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_view_select' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_view_slice' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_view_to_dlpack' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_view_to_dlpack_as' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ti_view_to_dlpack_versioned' version='TILLER_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ti_view_transpose' version='TILLER_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='abi.c' language='LANG_C11'>
@@ -159,6 +183,9 @@
       <enumerator name='value_of_TI_ARGUMENT_KIND_NULL' value='5'/>
       <enumerator name='value_of_TI_ARGUMENT_KIND_SCALAR' value='1'/>
       <enumerator name='value_of_TI_ARGUMENT_KIND_VIEW' value='3'/>
+      <enumerator name='value_of_TI_DLPACK_DEVICE_CPU' value='2'/>
+      <enumerator name='value_of_TI_DLPACK_DEVICE_CUDA' value='1'/>
+      <enumerator name='value_of_TI_DLPACK_DEVICE_EXACT' value='0'/>
       <enumerator name='value_of_TI_ERROR_ARGUMENT_NOT_FOUND' value='-7'/>
       <enumerator name='value_of_TI_ERROR_ARGUMENT_NULL' value='-5'/>
       <enumerator name='value_of_TI_ERROR_ARGUMENT_OUT_OF_RANGE' value='-6'/>
@@ -180,6 +207,7 @@
       <enumerator name='value_of_TI_ERROR_UNAVAILABLE' value='-100'/>
       <enumerator name='value_of_TI_ERROR_UNKNOWN' value='-105'/>
       <enumerator name='value_of_TI_FAULT_POINT_ALLOCATION' value='0'/>
+      <enumerator name='value_of_TI_FAULT_POINT_CALL' value='4'/>
       <enumerator name='value_of_TI_FAULT_POINT_DRIVER' value='1'/>
       <enumerator name='value_of_TI_FAULT_POINT_FILE' value='3'/>
       <enumerator name='value_of_TI_FAULT_POINT_NVRTC' value='2'/>
@@ -211,6 +239,9 @@
       <enumerator name='value_of_TI_TYPE_CODE_BOOL' value='6'/>
       <enumerator name='value_of_TI_TYPE_CODE_COMPLEX' value='5'/>
       <enumerator name='value_of_TI_TYPE_CODE_FLOAT' value='2'/>
+      <enumerator name='value_of_TI_TYPE_CODE_FLOAT8_E4M3' value='10'/>
+      <enumerator name='value_of_TI_TYPE_CODE_FLOAT8_E5M2' value='12'/>
+      <enumerator name='value_of_TI_TYPE_CODE_FLOAT8_E8M0' value='14'/>
       <enumerator name='value_of_TI_TYPE_CODE_INT' value='0'/>
       <enumerator name='value_of_TI_TYPE_CODE_OPAQUE' value='3'/>
       <enumerator name='value_of_TI_TYPE_CODE_UINT' value='1'/>
@@ -802,7 +833,7 @@
         <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='TiRuntimeOptions' size-in-bits='192' is-struct='yes' visibility='default' id='39258330'>
+    <class-decl name='TiRuntimeOptions' size-in-bits='256' is-struct='yes' visibility='default' id='39258330'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -814,6 +845,12 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
         <var-decl name='nvrtc' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='wait_after_launch' type-id='ac5a9547' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='TiSignatureInfo' size-in-bits='192' is-struct='yes' visibility='default' id='1e7fe340'>
@@ -928,6 +965,8 @@
     <typedef-decl name='TiDiagnostic' type-id='fee3ee50' id='56fa9050'/>
     <typedef-decl name='TiDiagnosticHandler' type-id='c7acf57e' id='9cbdebcc'/>
     <typedef-decl name='TiDiagnosticInfo' type-id='e4cadac1' id='a22a7d0c'/>
+    <typedef-decl name='TiDlpackDevice' type-id='3ff5601b' id='87642b18'/>
+    <typedef-decl name='TiDriverFunction' type-id='953b12f8' id='24b970c5'/>
     <typedef-decl name='TiError' type-id='3ff5601b' id='4c1a733b'/>
     <typedef-decl name='TiErrorObject' type-id='5cfc449e' id='40b73770'/>
     <typedef-decl name='TiErrorObjectInfo' type-id='11da2173' id='c89e47ec'/>
@@ -1025,6 +1064,8 @@
     <pointer-type-def type-id='075513f9' size-in-bits='64' id='5dee3529'/>
     <pointer-type-def type-id='4572a18f' size-in-bits='64' id='3cfca5d7'/>
     <pointer-type-def type-id='3cfca5d7' size-in-bits='64' id='feb94d47'/>
+    <pointer-type-def type-id='9089c088' size-in-bits='64' id='2e154b9e'/>
+    <pointer-type-def type-id='2e154b9e' size-in-bits='64' id='3f862c5c'/>
     <pointer-type-def type-id='ac5a9547' size-in-bits='64' id='b2b7b2a8'/>
     <pointer-type-def type-id='c9546d29' size-in-bits='64' id='5a5c9ac6'/>
     <pointer-type-def type-id='b22f9b31' size-in-bits='64' id='9a1ef89a'/>
@@ -1038,6 +1079,7 @@
     <pointer-type-def type-id='56fa9050' size-in-bits='64' id='350dd551'/>
     <pointer-type-def type-id='a22a7d0c' size-in-bits='64' id='e22f47c9'/>
     <pointer-type-def type-id='6a1ecf92' size-in-bits='64' id='fee3ee50'/>
+    <pointer-type-def type-id='24b970c5' size-in-bits='64' id='280bca26'/>
     <pointer-type-def type-id='40b73770' size-in-bits='64' id='4a403baf'/>
     <pointer-type-def type-id='c89e47ec' size-in-bits='64' id='04590793'/>
     <pointer-type-def type-id='9b903ab8' size-in-bits='64' id='5cfc449e'/>
@@ -1118,10 +1160,12 @@
     <pointer-type-def type-id='b9930aae' size-in-bits='64' id='a6798dcc'/>
     <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
     <pointer-type-def type-id='3ff5601b' size-in-bits='64' id='4aafb922'/>
+    <pointer-type-def type-id='29a79167' size-in-bits='64' id='50d06f3b'/>
     <pointer-type-def type-id='9efbfb11' size-in-bits='64' id='b9b212f5'/>
     <pointer-type-def type-id='d339ed54' size-in-bits='64' id='c7acf57e'/>
     <pointer-type-def type-id='8f92235e' size-in-bits='64' id='90421557'/>
     <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
+    <pointer-type-def type-id='ee076206' size-in-bits='64' id='953b12f8'/>
     <pointer-type-def type-id='44cc11ed' size-in-bits='64' id='03caed49'/>
     <pointer-type-def type-id='d61b50b1' size-in-bits='64' id='7e98f945'/>
     <pointer-type-def type-id='b3738d83' size-in-bits='64' id='f30b7aa7'/>
@@ -1138,6 +1182,7 @@
     <class-decl name='CUmod_st' is-struct='yes' visibility='default' is-declaration-only='yes' id='cddb8afb'/>
     <class-decl name='CUstream_st' is-struct='yes' visibility='default' is-declaration-only='yes' id='20f43441'/>
     <class-decl name='DLManagedTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='4572a18f'/>
+    <class-decl name='DLManagedTensorVersioned' is-struct='yes' visibility='default' is-declaration-only='yes' id='9089c088'/>
     <class-decl name='TiBuffer_' is-struct='yes' visibility='default' is-declaration-only='yes' id='49d9ae8d'/>
     <class-decl name='TiDeviceGuard_' is-struct='yes' visibility='default' is-declaration-only='yes' id='0774d5a6'/>
     <class-decl name='TiDevice_' is-struct='yes' visibility='default' is-declaration-only='yes' id='86c28315'/>
@@ -1173,6 +1218,11 @@
     </function-decl>
     <function-decl name='ti_buffer_destroy' mangled-name='ti_buffer_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_buffer_destroy@@TILLER_0.1'>
       <parameter type-id='c9546d29'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_buffer_destroy_within' mangled-name='ti_buffer_destroy_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_buffer_destroy_within@@TILLER_0.2'>
+      <parameter type-id='c9546d29'/>
+      <parameter type-id='9da381c4'/>
       <return type-id='4c1a733b'/>
     </function-decl>
     <function-decl name='ti_buffer_get_info' mangled-name='ti_buffer_get_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_buffer_get_info@@TILLER_0.1'>
@@ -1275,8 +1325,26 @@
       <parameter type-id='e2dc47ef'/>
       <return type-id='4c1a733b'/>
     </function-decl>
+    <function-decl name='ti_view_from_dlpack_versioned' mangled-name='ti_view_from_dlpack_versioned' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_view_from_dlpack_versioned@@TILLER_0.2'>
+      <parameter type-id='bb8ff0f9'/>
+      <parameter type-id='2e154b9e'/>
+      <parameter type-id='e2dc47ef'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_view_to_dlpack_versioned' mangled-name='ti_view_to_dlpack_versioned' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_view_to_dlpack_versioned@@TILLER_0.2'>
+      <parameter type-id='4e043b64'/>
+      <parameter type-id='87642b18'/>
+      <parameter type-id='3f862c5c'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
     <function-decl name='ti_view_to_dlpack' mangled-name='ti_view_to_dlpack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_view_to_dlpack@@TILLER_0.1'>
       <parameter type-id='4e043b64'/>
+      <parameter type-id='feb94d47'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_view_to_dlpack_as' mangled-name='ti_view_to_dlpack_as' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_view_to_dlpack_as@@TILLER_0.2'>
+      <parameter type-id='4e043b64'/>
+      <parameter type-id='87642b18'/>
       <parameter type-id='feb94d47'/>
       <return type-id='4c1a733b'/>
     </function-decl>
@@ -1439,11 +1507,6 @@
       <parameter type-id='72d8bfc2'/>
       <return type-id='4c1a733b'/>
     </function-decl>
-    <function-decl name='ti_device_get_free_bytes' mangled-name='ti_device_get_free_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_device_get_free_bytes@@TILLER_0.1'>
-      <parameter type-id='bb8ff0f9'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='4c1a733b'/>
-    </function-decl>
     <function-decl name='ti_device_get_runtime' mangled-name='ti_device_get_runtime' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_device_get_runtime@@TILLER_0.1'>
       <parameter type-id='bb8ff0f9'/>
       <parameter type-id='0d294bc4'/>
@@ -1452,6 +1515,21 @@
     <function-decl name='ti_device_get_native' mangled-name='ti_device_get_native' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_device_get_native@@TILLER_0.1'>
       <parameter type-id='bb8ff0f9'/>
       <parameter type-id='430f3bb8'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_device_get_free_bytes' mangled-name='ti_device_get_free_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_device_get_free_bytes@@TILLER_0.1'>
+      <parameter type-id='bb8ff0f9'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_device_reclaim' mangled-name='ti_device_reclaim' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_device_reclaim@@TILLER_0.2'>
+      <parameter type-id='bb8ff0f9'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_device_enable_peer_access' mangled-name='ti_device_enable_peer_access' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_device_enable_peer_access@@TILLER_0.2'>
+      <parameter type-id='bb8ff0f9'/>
+      <parameter type-id='bb8ff0f9'/>
       <return type-id='4c1a733b'/>
     </function-decl>
     <function-decl name='ti_device_make_current' mangled-name='ti_device_make_current' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_device_make_current@@TILLER_0.1'>
@@ -1644,13 +1722,33 @@
       <parameter type-id='3ff5601b'/>
       <return type-id='4c1a733b'/>
     </function-decl>
+    <function-decl name='ti_status_check_named' mangled-name='ti_status_check_named' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_status_check_named@@TILLER_0.2'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
     <function-decl name='ti_last_error_get_domain' mangled-name='ti_last_error_get_domain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_last_error_get_domain@@TILLER_0.1'>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ti_first_error_get_domain' mangled-name='ti_first_error_get_domain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_first_error_get_domain@@TILLER_0.2'>
       <return type-id='80f4b756'/>
     </function-decl>
     <function-decl name='ti_last_error_get_native' mangled-name='ti_last_error_get_native' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_last_error_get_native@@TILLER_0.1'>
       <return type-id='3ff5601b'/>
     </function-decl>
+    <function-decl name='ti_first_error_get_native' mangled-name='ti_first_error_get_native' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_first_error_get_native@@TILLER_0.2'>
+      <return type-id='3ff5601b'/>
+    </function-decl>
     <function-decl name='ti_last_error_add_context' mangled-name='ti_last_error_add_context' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_last_error_add_context@@TILLER_0.1'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ti_last_error_add_note' mangled-name='ti_last_error_add_note' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_last_error_add_note@@TILLER_0.2'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ti_last_error_set_hint' mangled-name='ti_last_error_set_hint' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_last_error_set_hint@@TILLER_0.2'>
       <parameter type-id='80f4b756'/>
       <return type-id='48b5725f'/>
     </function-decl>
@@ -1665,6 +1763,15 @@
       <return type-id='4c1a733b'/>
     </function-decl>
     <function-decl name='ti_error_object_take' mangled-name='ti_error_object_take' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_error_object_take@@TILLER_0.1'>
+      <parameter type-id='4a403baf'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_error_object_take_first' mangled-name='ti_error_object_take_first' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_error_object_take_first@@TILLER_0.2'>
+      <parameter type-id='4a403baf'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_error_object_catch' mangled-name='ti_error_object_catch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_error_object_catch@@TILLER_0.2'>
+      <parameter type-id='4c1a733b'/>
       <parameter type-id='4a403baf'/>
       <return type-id='4c1a733b'/>
     </function-decl>
@@ -1687,6 +1794,18 @@
       <parameter type-id='40b73770'/>
       <parameter type-id='5d6479ae'/>
       <parameter type-id='26a90f95'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_error_object_to_bytes' mangled-name='ti_error_object_to_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_error_object_to_bytes@@TILLER_0.2'>
+      <parameter type-id='40b73770'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_error_object_from_bytes' mangled-name='ti_error_object_from_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_error_object_from_bytes@@TILLER_0.2'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='4a403baf'/>
       <return type-id='4c1a733b'/>
     </function-decl>
     <function-decl name='ti_error_object_destroy' mangled-name='ti_error_object_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_error_object_destroy@@TILLER_0.1'>
@@ -1757,6 +1876,11 @@
       <parameter type-id='c0406b81'/>
       <return type-id='4c1a733b'/>
     </function-decl>
+    <function-decl name='ti_graph_destroy_within' mangled-name='ti_graph_destroy_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_graph_destroy_within@@TILLER_0.2'>
+      <parameter type-id='c0406b81'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
     <function-decl name='ti_stream_fill' mangled-name='ti_stream_fill' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_stream_fill@@TILLER_0.1'>
       <parameter type-id='a1ecd8bb'/>
       <parameter type-id='c9546d29'/>
@@ -1800,6 +1924,16 @@
       <parameter type-id='4aafb922'/>
       <return type-id='4c1a733b'/>
     </function-decl>
+    <function-decl name='ti_runtime_get_driver_function' mangled-name='ti_runtime_get_driver_function' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_runtime_get_driver_function@@TILLER_0.2'>
+      <parameter type-id='38c13535'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='280bca26'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_timeout_until' mangled-name='ti_timeout_until' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_timeout_until@@TILLER_0.2'>
+      <parameter type-id='9da381c4'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
     <function-decl name='ti_stream_create' mangled-name='ti_stream_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_stream_create@@TILLER_0.1'>
       <parameter type-id='bb8ff0f9'/>
       <parameter type-id='adb6897f'/>
@@ -1814,6 +1948,11 @@
     </function-decl>
     <function-decl name='ti_stream_destroy' mangled-name='ti_stream_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_stream_destroy@@TILLER_0.1'>
       <parameter type-id='a1ecd8bb'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_stream_destroy_within' mangled-name='ti_stream_destroy_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_stream_destroy_within@@TILLER_0.2'>
+      <parameter type-id='a1ecd8bb'/>
+      <parameter type-id='9da381c4'/>
       <return type-id='4c1a733b'/>
     </function-decl>
     <function-decl name='ti_stream_get_native' mangled-name='ti_stream_get_native' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_stream_get_native@@TILLER_0.1'>
@@ -1906,6 +2045,13 @@
       <parameter type-id='b7f9d8e6'/>
       <return type-id='4c1a733b'/>
     </function-decl>
+    <function-decl name='ti_stream_capture' mangled-name='ti_stream_capture' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_stream_capture@@TILLER_0.2'>
+      <parameter type-id='a1ecd8bb'/>
+      <parameter type-id='50d06f3b'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='ff2b4524'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
     <function-decl name='ti_stream_begin_capture' mangled-name='ti_stream_begin_capture' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_stream_begin_capture@@TILLER_0.1'>
       <parameter type-id='a1ecd8bb'/>
       <return type-id='4c1a733b'/>
@@ -1956,6 +2102,28 @@
       <parameter type-id='7408d286'/>
       <return type-id='4c1a733b'/>
     </function-decl>
+    <function-decl name='ti_error_pass_up' mangled-name='ti_error_pass_up' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_error_pass_up@@TILLER_0.2'>
+      <parameter type-id='4c1a733b'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
+    <function-decl name='ti_call_is_injected' mangled-name='ti_call_is_injected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_call_is_injected@@TILLER_0.2'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='ac5a9547'/>
+    </function-decl>
+    <function-decl name='ti_call_get_injected' mangled-name='ti_call_get_injected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_call_get_injected@@TILLER_0.2'>
+      <return type-id='3ff5601b'/>
+    </function-decl>
+    <function-decl name='ti_call_check' mangled-name='ti_call_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_call_check@@TILLER_0.2'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='4c1a733b'/>
+    </function-decl>
     <function-decl name='ti_fault_inject' mangled-name='ti_fault_inject' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ti_fault_inject@@TILLER_0.1'>
       <parameter type-id='d61ccc8d'/>
       <parameter type-id='5f2c2378'/>
@@ -1987,9 +2155,17 @@
       <parameter type-id='eaa32e2f' name='unused'/>
       <return type-id='3ff5601b'/>
     </function-type>
+    <function-type size-in-bits='64' id='29a79167'>
+      <parameter type-id='a1ecd8bb'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='4c1a733b'/>
+    </function-type>
     <function-type size-in-bits='64' id='9efbfb11'>
       <parameter type-id='eaa32e2f'/>
       <return type-id='4c1a733b'/>
+    </function-type>
+    <function-type size-in-bits='64' id='ee076206'>
+      <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='44cc11ed'>
       <parameter type-id='84287e44'/>

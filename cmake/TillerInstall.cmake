@@ -6,6 +6,9 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/tiller")
 set(pkgconfig_dir "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
 
 install(TARGETS tiller tiller_testing tiller_c tiller_c_static EXPORT tiller)
+# The name that -ltiller_c finds in a static link.
+file(CREATE_LINK libtiller_c_static.a "${PROJECT_BINARY_DIR}/libtiller_c.a" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/libtiller_c.a" TYPE LIB)
 install(DIRECTORY include/ capi/include/ TYPE INCLUDE)
 
 # The run paths suit the build tree too. One that is rewritten on install is padded with an empty entry until then, and

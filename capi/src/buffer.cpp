@@ -23,11 +23,16 @@ TiView to_c(const View& view, TiBuffer buffer) {
 // Gives the caller what `change(const View&, Site)` makes of a view.
 template <class Change>
 TiError derive_view(const char* function, const TiView* view, TiView* result, const Change& change) {
-  return get(function, result, [&](Call& call) -> Result<TiView> {
+  TiView derived = {};
+  const TiError code = get(function, &derived, [&](Call& call) -> Result<TiView> {
+    REQUIRE(result);
     TILLER_TRY_ASSIGN(const View original, to_view(call, view));
     TILLER_TRY_ASSIGN(const View changed, change(original, call.site));
     return to_c(changed, view->buffer);
   });
+  // A view that is changed in place may hold the caller's only handle.
+  if (result != nullptr && (code == TI_ERROR_SUCCESS || result != view)) *result = derived;
+  return code;
 }
 
 // Gives the caller a view, with a new handle to its buffer.

@@ -50,7 +50,16 @@ TiError run(const char* function, WorkRef<void> work) { return run_inline(functi
 TiError destroy_erased(const char* function, uint64_t handle, Kind kind, const int64_t* timeout_ns) {
   const Closing closing = {
       {function, 0}, timeout_ns != nullptr, timeout_ns != nullptr ? after(*timeout_ns) : Deadline()};
-  return flatten(function, destroy_handle(handle, kind, "handle", closing));
+  Result<void> closed = [&] {
+    const KeptFailures kept;  // Release functions may run.
+    return destroy_handle(handle, kind, "handle", closing);
+  }();
+  // Cleaning up after a fault must not replace the report that names its cause.
+  const Failure* last = last_failure();
+  if (!closed && closed.error().is(Code::kDeviceLost) && last != nullptr && last->code == TI_ERROR_DEVICE_LOST) {
+    return TI_ERROR_DEVICE_LOST;
+  }
+  return flatten(function, std::move(closed));
 }
 
 }  // namespace tiller::capi

@@ -38,6 +38,7 @@ CompileReport report_to(TiCompileOptions& options) {
       const auto& given = *static_cast<const TiCompileOptions*>(self);
       detail::ShortText<PATH_MAX> terminated;  // The file was opened, so its path fits.
       terminated.write(path);
+      const KeptFailures kept;
       given.on_dependency(terminated.c_str(), given.user_data);
     };
   }
@@ -45,6 +46,7 @@ CompileReport report_to(TiCompileOptions& options) {
     report.on_target = [](Target target, void* self) {
       const auto& given = *static_cast<const TiCompileOptions*>(self);
       const TiTarget converted = capi::to_c(target);
+      const KeptFailures kept;
       given.on_target(&converted, given.user_data);
     };
   }

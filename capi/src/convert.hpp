@@ -38,7 +38,7 @@ TiSignatureInfo to_c(const Signature& signature);
 inline Dim3 to_dim3(const uint64_t (&size)[3]) { return {size[0], size[1] + (size[1] == 0), size[2] + (size[2] == 0)}; }
 
 // From a struct of any release. Null gives the defaults.
-[[nodiscard]] inline Result<LaunchShape> read_shape(const TiLaunchShape* shape) {
+[[nodiscard, gnu::always_inline]] inline Result<LaunchShape> read_shape(const TiLaunchShape* shape) {
   TILLER_TRY_ASSIGN(const TiLaunchShape known, read_options(shape));
   TILLER_ENSURE(known.unit == TI_GRID_UNIT_BLOCKS || known.unit == TI_GRID_UNIT_THREADS, Code::kArgumentOutOfRange,
                 "{} is not a TiGridUnit", known.unit);

@@ -49,6 +49,7 @@ Result<Diagnostic> find(TiDiagnostic diagnostic) {
 bool call_handler(const Diagnostic& diagnostic, void* closure) {
   const auto& handler = *static_cast<const Handler*>(closure);
   const HandlerCall call{diagnostic, static_cast<uint32_t>(calls_made++ % UINT32_MAX) + 1, innermost};
+  const KeptFailures kept;
   innermost = &call;
   const bool handled = handler.function(handle_of(call.generation, 0), handler.user_data) != 0;
   innermost = call.outer;
@@ -58,6 +59,7 @@ bool call_handler(const Diagnostic& diagnostic, void* closure) {
 void delete_handler(void* closure) {
   const Handler handler = *static_cast<const Handler*>(closure);
   detail::delete_closure<Handler>(closure);
+  const KeptFailures kept;
   if (handler.delete_user_data != nullptr) handler.delete_user_data(handler.user_data);
 }
 

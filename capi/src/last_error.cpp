@@ -11,11 +11,6 @@
 namespace tiller::capi {
 namespace {
 
-struct Failures {
-  Failure first;
-  Failure last;
-};
-
 // Plain bytes, because registering a thread_local's destructor allocates, and aborts if that fails. A pthread key does
 // the destructor's work.
 struct ThreadState {
@@ -44,7 +39,7 @@ size_t Failure::format(char* buffer, size_t capacity) const {
   return verbatim ? detail::format_to(buffer, capacity, error.message()) : error.format(buffer, capacity);
 }
 
-Failure* last_failure() { return state.stored ? &failures()->last : nullptr; }
+const Failure* last_failure() { return state.stored ? &failures()->last : nullptr; }
 
 const Failure* first_failure() { return state.stored ? &failures()->first : nullptr; }
 
@@ -56,12 +51,34 @@ Error failure_for(TiError code, const char* whose) {
 TiError store_failure(Failure failure) {
   if (!clear_at_thread_exit()) drop_text(failure.error);  // It would leak.
   if (state.stored) {
-    failures()->last = std::move(failure);
+    Failures& stored = *failures();
+    stored.first_is_last = stored.first.code == TI_ERROR_TIMED_OUT && failure.code != TI_ERROR_TIMED_OUT;
+    if (stored.first_is_last) stored.first = failure;
+    stored.last = std::move(failure);
   } else {
     new (state.storage) Failures{failure, failure};
     state.stored = true;
   }
   return failures()->last.code;
+}
+
+void annotate_last_failure(detail::EntryKind kind, detail::Message text) {
+  Failures* stored = failures();
+  if (stored == nullptr) return;
+  stored->last.error = detail::annotated(stored->last.error, kind, text);
+  stored->last.verbatim = false;
+  if (stored->first_is_last) stored->first = stored->last;
+}
+
+KeptFailures::KeptFailures() {
+  if (state.stored) kept_ = *failures();
+}
+
+KeptFailures::~KeptFailures() {
+  clear_failures();
+  if (!kept_) return;
+  new (state.storage) Failures(std::move(*kept_));
+  state.stored = true;
 }
 
 void clear_failures() {

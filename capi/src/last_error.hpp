@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "tiller/error.hpp"
 #include "tiller/tiller.h"
@@ -17,8 +18,26 @@ struct Failure {
   bool verbatim = false;                              // The caller wrote the message, and gets just that back.
 };
 
+struct Failures {
+  Failure first;
+  Failure last;
+  bool first_is_last = true;
+};
+
+// Puts the thread's errors back as they were, after the caller's own code has run in the midst of a call.
+class KeptFailures {
+ public:
+  KeptFailures();
+  KeptFailures(const KeptFailures&) = delete;
+  KeptFailures& operator=(const KeptFailures&) = delete;
+  ~KeptFailures();
+
+ private:
+  std::optional<Failures> kept_;
+};
+
 // Null if there is none.
-Failure* last_failure();
+const Failure* last_failure();
 const Failure* first_failure();
 
 // The Error behind a code that the caller's own function returned: the last one if that has the code, or else a new
@@ -28,5 +47,8 @@ Error failure_for(TiError code, const char* whose);
 // Returns the code.
 TiError store_failure(Failure failure);
 void clear_failures();
+
+// Adds an entry to the last failure, if there is one.
+void annotate_last_failure(detail::EntryKind kind, detail::Message text);
 
 }  // namespace tiller::capi

@@ -87,7 +87,7 @@ Result<void> with_arguments(Call& call, std::span<const Given> list, const Use& 
 
 }  // namespace
 
-[[gnu::flatten]] TiError ti_kernel_launch(TiKernel kernel, TiStream stream, const TiLaunchShape* shape, const TiArgument* arguments,
+TiError ti_kernel_launch(TiKernel kernel, TiStream stream, const TiLaunchShape* shape, const TiArgument* arguments,
                          uint32_t argument_count) {
   return run_inline(__func__, [&](Call& call) -> Result<void> {
     const Kernel& launched = USE(kernel);

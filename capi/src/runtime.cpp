@@ -2,10 +2,11 @@
 
 #include "tiller/runtime.hpp"
 
-#include "tiller/allocator.hpp"
+#include <ctime>
 
 #include "call.hpp"
 #include "tiller/allocator.hpp"
+#include "tiller/detail/native_call.hpp"
 #include "tiller/version.hpp"
 
 using namespace tiller;
@@ -56,4 +57,18 @@ TiError ti_runtime_get_nvrtc(TiRuntime runtime, TiLibraryInfo* info) {
 
 TiError ti_runtime_get_device_count(TiRuntime runtime, int32_t* count) {
   return get(__func__, count, [&](Call& call) -> Result<int> { return USE(runtime).device_count(call.site); });
+}
+
+TiError ti_runtime_get_driver_function(TiRuntime runtime, const char* symbol, TiDriverFunction* function) {
+  return get(__func__, function, [&](Call& call) -> Result<TiDriverFunction> {
+    TILLER_TRY_ASSIGN(void* found, detail::find_in_driver(USE(runtime), REQUIRE(symbol)));
+    return reinterpret_cast<TiDriverFunction>(found);
+  });
+}
+
+int64_t ti_timeout_until(int64_t monotonic_ns) {
+  if (monotonic_ns == TI_FOREVER || monotonic_ns <= 0) return monotonic_ns;
+  timespec now = {};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return monotonic_ns - (now.tv_sec * 1'000'000'000 + now.tv_nsec);
 }

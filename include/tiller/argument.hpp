@@ -34,13 +34,16 @@ class Argument {
   template <class T>
   requires(!std::is_base_of_v<AnyBuffer, T>) Argument(const T& value)
       : Argument(kElementType<T>, &value, sizeof(T), alignof(T)) {
-    static_assert(!std::is_pointer_v<T> && !std::is_array_v<T>,
-                  "a raw pointer cannot be checked: pass a Buffer, or make one with Device::wrap");
-    static_assert(std::is_trivially_copyable_v<T> || kElementType<T>.code != TypeCode::kOpaque,
-                  "a kernel is given an argument's bytes, so its type must be trivially copyable");
-    static_assert(
-        !requires { value.data() + value.size(); } || std::is_aggregate_v<T>,
-        "this views host memory, which a kernel cannot read: upload it first");
+    if constexpr (requires { value.has_value() && value.error().code() == Code{}; }) {
+      static_assert(sizeof(T) == 0, "this is a Result: take its value first, with TILLER_TRY_ASSIGN");
+    } else if constexpr (requires { value.data() + value.size(); } && !std::is_aggregate_v<T>) {
+      static_assert(sizeof(T) == 0, "this holds or views host memory, which a kernel cannot read: upload it first");
+    } else {
+      static_assert(!std::is_pointer_v<T> && !std::is_array_v<T>,
+                    "a raw pointer cannot be checked: pass a Buffer, or make one with Device::wrap");
+      static_assert(std::is_trivially_copyable_v<T> || kElementType<T>.code != TypeCode::kOpaque,
+                    "a kernel is given an argument's bytes, so its type must be trivially copyable");
+    }
   }
 
   // These two copy or borrow `value` as above, and it must not be null.

@@ -131,16 +131,19 @@ class Buffer : public AnyBuffer {
   requires(std::is_same_v<const U, T> && !std::is_const_v<U>) Buffer(const Buffer<U>& other)
       : Buffer(static_cast<const AnyBuffer&>(other)) {}
 
-  T* native() const { return static_cast<T*>(address_); }
+  // Assigning through an AnyBuffer& can leave this holding another type, or a read-only buffer. Then native() gives
+  // null, and the functions that give typed results fail with kInvalidArgument.
+  T* native() const { return is_as_declared() ? static_cast<T*>(address_) : nullptr; }
 
   [[nodiscard]] Result<std::span<T>> host(Site site = Site::here()) const {
+    TILLER_TRY(expect(kElementType<T>, alignof(T), !std::is_const_v<T>, site));
     TILLER_TRY_ASSIGN(const auto bytes, untyped().host_bytes(site));
     return std::span<T>(reinterpret_cast<T*>(bytes.data()), size());
   }
 
   [[nodiscard]] Result<Buffer> slice(size_t begin, size_t end, Site site = Site::here()) const {
     TILLER_TRY_ASSIGN(const AnyBuffer part, untyped().slice(begin, end, site));
-    return Buffer(part);
+    return part.as<T>(site);
   }
 
   [[nodiscard]] Buffer<const T> read_only() const { return *this; }
@@ -156,6 +159,8 @@ class Buffer : public AnyBuffer {
   friend class AnyBuffer;
 
   explicit Buffer(const AnyBuffer& checked) : AnyBuffer(checked) { writable_ = !std::is_const_v<T>; }
+
+  bool is_as_declared() const { return type_ == kElementType<T> && (writable_ || std::is_const_v<T>); }
 
   // Its type depends on T, so that only the files which use its Results pay to instantiate them.
   const std::conditional_t<true, AnyBuffer, T>& untyped() const { return *this; }

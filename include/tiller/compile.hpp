@@ -32,7 +32,7 @@ struct CompileReport {
 
 // Text is borrowed for the length of the call.
 struct CompileOptions {
-  // The source's text. If there is none, it is read from `path`.
+  // The source's text. If it is left out, it is read from `path`. An empty text, as from an empty string, is not.
   std::string_view source = {};
   // The source's file. With `source` it only names the text in messages, and says where quoted includes start.
   std::string_view path = {};

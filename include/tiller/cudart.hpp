@@ -1,6 +1,6 @@
 // The CUDA runtime API, with Results. Compiles as C++17 and under nvcc, and needs no Runtime.
 //
-//   TILLER_TRY(tiller::check(cudaMalloc(&memory, bytes)));
+//   TILLER_TRY(TILLER_CALL(cudaMalloc(&memory, bytes)));
 //   scale<<<grid, block>>>(memory);
 //   TILLER_TRY(tiller::check_launch());
 #pragma once

@@ -28,7 +28,15 @@ namespace detail {
 struct ErrorAccess;
 struct ErrorEntry;
 inline Error status_error(const Domain& domain, int32_t native, Code code, Site site);
-enum class EntryKind : uint8_t { kMessage, kOrigin, kContext, kNote, kHint, kLog, kBacktrace };
+// The numbers of those before kSaved are stored in an Error's bytes.
+enum class EntryKind : uint8_t { kMessage, kOrigin, kContext, kNote, kHint, kLog, kBacktrace, kCall, kSaved };
+
+// An Error that came from elsewhere holds these markers in place of its file and its domain, and the text in entries.
+extern const char kSavedFile[];
+extern const Domain kSavedDomain;
+enum class SavedText : uint8_t { kFile, kStaticText, kDomain, kName, kDescription, kHint, kCount };
+const char* saved_text(const ErrorEntry* newest, SavedText which);
+
 void retain(const ErrorEntry* entry) noexcept;
 void release(const ErrorEntry* entry) noexcept;
 }  // namespace detail
@@ -77,7 +85,10 @@ class Error {
   Error(const Error& other) noexcept : words_(other.words_) {
     if (entries() != nullptr) detail::retain(entries());
   }
-  [[gnu::always_inline]] Error(Error&& other) noexcept : Error(other.words_) { other.words_.rest = nullptr; }
+  // Word by word: a processor stalls on a wide read of words that were just written singly.
+  [[gnu::always_inline]] Error(Error&& other) noexcept
+      : words_{other.words_.numbers, std::exchange(other.words_.rest, nullptr), other.words_.file,
+               other.words_.domain} {}
   Error& operator=(Error other) noexcept {
     std::swap(words_, other.words_);
     return *this;
@@ -90,7 +101,7 @@ class Error {
   Code code() const { return static_cast<Code>(-static_cast<int32_t>(words_.numbers >> kCodeShift & kWidestCode)); }
 
   // Whose failure this is: "driver", "runtime", "nvrtc", "errno", a StatusTraits' kDomain, or "tiller".
-  std::string_view domain() const { return words_.domain != nullptr ? words_.domain->name : "tiller"; }
+  std::string_view domain() const;
 
   // The status in that domain's own numbers. In the domain "tiller" it is the code's value.
   int32_t native() const { return static_cast<int32_t>(words_.numbers); }
@@ -106,7 +117,10 @@ class Error {
     return native() == static_cast<int32_t>(wanted) && domain() == StatusTraits<Status>::kDomain;
   }
 
-  Site site() const { return {words_.file, static_cast<uint32_t>(words_.numbers >> kLineShift)}; }
+  Site site() const {
+    return {words_.file != detail::kSavedFile ? words_.file : detail::saved_text(entries(), detail::SavedText::kFile),
+            static_cast<uint32_t>(words_.numbers >> kLineShift)};
+  }
 
   // The views below end in a NUL, are empty where there is nothing to say, and live as long as the Error.
   std::string_view message() const;  // What happened, in one sentence.
@@ -230,7 +244,9 @@ struct FrameAnnotation {
 
 }  // namespace detail
 
-// An Error whose message has each "{}" replaced by the next value. Text given as a value is never interpreted.
+// An Error whose message has each field, such as "{}" or "{:.1f}", replaced by a value, as std::format would. A field
+// that has no value stays as it is; a bad specifier, and values left over, are shown in brackets. Text that is given as
+// a value, or with no values, is never interpreted.
 template <class... Args>
 [[nodiscard, gnu::always_inline]] inline Error make_error(Code code, detail::Format format, const Args&... args) {
   return detail::formatted_error(code, detail::message(format.text, args...), format.site);

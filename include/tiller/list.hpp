@@ -1,15 +1,23 @@
 // A list in an options struct. Write a braced list, or give any contiguous container:
 //
-//   CompileOptions options{.kernels = {"scale<float>", "scale<double>"}};   // copied, so `options` can be kept
+//   CompileOptions options{.kernels = {"scale<float>", "scale<double>"}};   // the items are copied
 //   CompileOptions options{.kernels = names};                               // borrowed from `names`
 //
-// std::span refuses the first form, and a std::initializer_list would dangle in it.
+// A container is never copied, and neither is the text that an item views. So options can be kept only for as long as
+// those live: {.kernels = make_names()} and {.kernels = {name + "_f32"}} dangle at the end of their statement. Use such
+// options within the call's own expression. clang warns of the first of these.
 #pragma once
 
 #include <cstddef>
 #include <initializer_list>
 #include <span>
 #include <type_traits>
+
+#if __has_cpp_attribute(clang::lifetimebound)
+#define TILLER_DETAIL_BORROWED [[clang::lifetimebound]]
+#else
+#define TILLER_DETAIL_BORROWED
+#endif
 
 namespace tiller {
 
@@ -42,7 +50,7 @@ class List {
   }
 
   template <detail::OtherContainerOf<T> Container>
-  constexpr List(const Container& items)
+  constexpr List(const Container& items TILLER_DETAIL_BORROWED)
       : borrowed_(std::span<const T>(items).data()), size_(std::span<const T>(items).size()) {}
 
   constexpr const T* begin() const { return borrowed_ != nullptr ? borrowed_ : held_; }
@@ -61,3 +69,5 @@ class List {
 };
 
 }  // namespace tiller
+
+#undef TILLER_DETAIL_BORROWED

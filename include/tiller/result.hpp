@@ -25,6 +25,7 @@ class [[nodiscard]] expected;
 #include <type_traits>
 #include <utility>
 
+#include "tiller/detail/call.hpp"
 #include "tiller/detail/try.hpp"
 #include "tiller/error.hpp"
 
@@ -59,11 +60,15 @@ template <class... Args>
 // A Result from any status type that has a StatusTraits. Allocates nothing.
 template <class Status>
 [[nodiscard]] Result<void> check(Status status, Site site = Site::here()) {
-  using Traits = StatusTraits<Status>;
-  if (__builtin_expect(Traits::ok(status), 1)) return {};
-  Traits::on_failure(status);
-  return fail(
-      detail::status_error(detail::kDomainOf<Status>, static_cast<int32_t>(status), Traits::code(status), site));
+  if constexpr (detail::is_known_status<Status>()) {
+    using Traits = StatusTraits<Status>;
+    if (__builtin_expect(Traits::ok(status), 1)) return {};
+    Traits::on_failure(status);
+    return fail(
+        detail::status_error(detail::kDomainOf<Status>, static_cast<int32_t>(status), Traits::code(status), site));
+  } else {
+    return {};
+  }
 }
 
 // The value; or prints the Error and aborts. This is the only way in which Tiller ends a process.
@@ -111,6 +116,14 @@ template <class Range, class Out, class Function>
 
 }  // namespace tiller
 
+// Makes a call that returns a status, and gives a Result<void> as check() does. The Error names the function and shows
+// the expression. tiller::testing can fail the call without running it.
+//
+//   TILLER_TRY(TILLER_CALL(cudaMalloc(&memory, bytes)));
+#define TILLER_CALL(...)        \
+  ::tiller::detail::check_call( \
+      ::tiller::detail::is_injected(#__VA_ARGS__) ? ::tiller::detail::InjectedStatus{} : (__VA_ARGS__), #__VA_ARGS__)
+
 // The macros below return from the enclosing function, whose type may be any tl::expected with an error type that can
 // be built from Error.
 
@@ -121,7 +134,8 @@ template <class Range, class Out, class Function>
   } while (false)
 
 // The same, and otherwise declares or assigns the value: TILLER_TRY_ASSIGN(auto stream, device.create_stream()).
-// It is several statements, so it needs braces under an `if`.
+// A declaration with commas goes in parentheses: TILLER_TRY_ASSIGN((auto [low, high]), split()). It is several
+// statements, so it needs braces under an `if`.
 #define TILLER_TRY_ASSIGN(declaration, ...) TILLER_DETAIL_TRY_ASSIGN(TILLER_DETAIL_NAME, declaration, __VA_ARGS__)
 
 // The same as an expression: use(TILLER_TRY_VALUE(device.create_stream())). A GNU extension in gcc, clang and nvcc.

@@ -45,6 +45,19 @@ struct StatusInfo {
 
 namespace detail {
 
+template <class Status, class = void>
+inline constexpr bool kIsStatus = false;
+template <class Status>
+inline constexpr bool kIsStatus<Status, decltype(void(StatusTraits<Status>::kDomain))> = true;
+
+template <class Status>
+constexpr bool is_known_status() {
+  static_assert(kIsStatus<Status>,
+                "this is not a known status type: include its header, such as tiller/cudart.hpp, or specialise "
+                "tiller::StatusTraits");
+  return kIsStatus<Status>;
+}
+
 // StatusTraits with the type erased. An Error keeps one of these in place of any text.
 struct Domain {
   const char* name;

@@ -40,6 +40,21 @@ namespace detail {
 // Not through std::span's own deduction, which gcc 11 gets wrong inside an alias.
 template <class Range>
 using ElementOf = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>;
+
+// Whether a copy can use the range. If not, it says why, once.
+template <class Range, bool kWritten = false>
+constexpr bool can_copy() {
+  if constexpr (!requires(Range & range) { std::span(range); }) {
+    static_assert(sizeof(Range) == 0,
+                  "a copy takes a contiguous container, such as a vector, an array or a span; for a pointer, give "
+                  "std::span(pointer, count)");
+    return false;
+  } else {
+    constexpr bool kWritable = !kWritten || !std::is_const_v<ElementOf<Range>>;
+    static_assert(kWritable, "a download writes to its container, which must not be const");
+    return kWritable;
+  }
+}
 }  // namespace detail
 
 class Stream : public detail::Handle {
@@ -92,14 +107,22 @@ class Stream : public detail::Handle {
   template <class Range>
   [[nodiscard]] Result<void> upload(const Range& values, const View& to, Deadline deadline = {},
                                     Site site = Site::here()) const {
-    const std::span span(values);
-    return upload(kElementType<detail::ElementOf<const Range>>, span.data(), span.size(), to, deadline, site);
+    if constexpr (detail::can_copy<const Range>()) {
+      const std::span span(values);
+      return upload(kElementType<detail::ElementOf<const Range>>, span.data(), span.size(), to, deadline, site);
+    } else {
+      return {};
+    }
   }
   template <class Range>
   [[nodiscard]] Result<void> download(const View& from, Range&& values, Deadline deadline = {},
                                       Site site = Site::here()) const {
-    const std::span span(values);
-    return download(from, kElementType<detail::ElementOf<Range>>, span.data(), span.size(), deadline, site);
+    if constexpr (detail::can_copy<Range, true>()) {
+      const std::span span(values);
+      return download(from, kElementType<detail::ElementOf<Range>>, span.data(), span.size(), deadline, site);
+    } else {
+      return {};
+    }
   }
   [[nodiscard]] Result<void> upload(ElementType type, const void* values, size_t count, const View& to,
                                     Deadline deadline = {}, Site site = Site::here()) const;
@@ -109,9 +132,13 @@ class Stream : public detail::Handle {
   // A new buffer in device memory that holds the values. Fails as wait() and Device::allocate do.
   template <class Range>
   [[nodiscard]] auto upload(const Range& values, Deadline deadline = {}, Site site = Site::here()) const {
-    using T = std::remove_cv_t<detail::ElementOf<const Range>>;
-    const std::span span(values);
-    return detail::typed<T>(upload(kElementType<T>, span.data(), span.size(), deadline, site), site);
+    if constexpr (detail::can_copy<const Range>()) {
+      using T = std::remove_cv_t<detail::ElementOf<const Range>>;
+      const std::span span(values);
+      return detail::typed<T>(upload(kElementType<T>, span.data(), span.size(), deadline, site), site);
+    } else {
+      return Result<AnyBuffer>();
+    }
   }
   [[nodiscard]] Result<AnyBuffer> upload(ElementType type, const void* values, size_t count, Deadline deadline = {},
                                          Site site = Site::here()) const;

@@ -1,5 +1,6 @@
 // Makes the outside world fail on purpose, so that error paths can be tested. Link tiller::testing. It works over
-// NVIDIA's driver and the emulator alike, on the calls that Tiller makes, TILLER_CU's among them.
+// NVIDIA's driver and the emulator alike, on the calls that Tiller makes, TILLER_CU's among them, and on those of your
+// own that are in a TILLER_CALL.
 //
 //   const testing::Fault fault = {.point = testing::FaultPoint::kDriver, .function = "cuMemAlloc", .status = 2};
 //   TILLER_TRY_ASSIGN(auto injection, testing::inject(fault));
@@ -19,6 +20,7 @@ enum class FaultPoint : int32_t {
   kDriver = 1,
   kNvrtc = 2,
   kFile = 3,  // A system call on a file or a folder.
+  kCall = 4,  // Any call in a TILLER_CALL, by the name of its function.
 };
 
 struct Fault {
@@ -26,7 +28,8 @@ struct Fault {
   std::string_view function = {};  // Only calls of this name count, such as "cuMemAlloc" or "write". Empty for all.
   uint64_t nth = 1;                // Which of them fails, from 1. With 0 they are only counted.
   // What the call returns, in place of running: a CUresult, an nvrtcResult or an errno. By default
-  // CUDA_ERROR_UNKNOWN, NVRTC_ERROR_INTERNAL_ERROR or EIO.
+  // CUDA_ERROR_UNKNOWN, NVRTC_ERROR_INTERNAL_ERROR or EIO; and for kCall, the status numbered 1. After a sticky CUDA
+  // status, every call that uses a device fails with it, until the Injection is dropped.
   int32_t status = 0;
   bool persistent = false;  // Every later one fails too.
 };

@@ -22,6 +22,7 @@
 #include "tiller/device.hpp"
 #include "tiller/diagnostic.hpp"
 #include "tiller/dlpack.hpp"
+#include "tiller/error_bytes.hpp"
 #include "tiller/explain.hpp"
 #include "tiller/graph_builder.hpp"
 #include "tiller/module.hpp"

@@ -10,17 +10,21 @@ set_property(SOURCE must.cpp TARGET_DIRECTORY tiller PROPERTY SKIP_UNITY_BUILD_I
 target_sources(tiller PRIVATE
   allocator.cpp
   backtrace.cpp
+  call.cpp
   code.cpp
   cuda_status.cpp
   diagnostic.cpp
   error.cpp
+  error_bytes.cpp
   explain.cpp
+  field.cpp
   file.cpp
   handlers.cpp
   library_status.cpp
   must.cpp
   object.cpp
   report.cpp
+  saved_error.cpp
   string.cpp
   suggest.cpp
   writer.cpp

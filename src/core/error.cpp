@@ -9,34 +9,38 @@ namespace tiller {
 namespace detail {
 namespace {
 
-// Bounds what runaway recursion can add, and the time to print it.
-constexpr uint16_t kMaxEntries = 256;
-
 size_t block_size(size_t text_length) { return sizeof(ErrorEntry) + text_length + 1; }
 
 std::string_view view(const char* text) { return text != nullptr ? text : ""; }
 
+}  // namespace
+
 StatusInfo describe_errno(int32_t native) {
-  return {"errno", native, Code::kIo, strerrorname_np(native), strerrordesc_np(native), nullptr};
+  return {"errno",
+          native,
+          native == ENOMEM ? Code::kOutOfMemory : Code::kIo,
+          strerrorname_np(native),
+          strerrordesc_np(native),
+          nullptr};
 }
 
-void annotate(Error& error, EntryKind kind, Message message, Site site) {
+bool add_entry(Error& error, EntryKind kind, Message message, Site site) {
   const ErrorEntry* older = ErrorAccess::newest(error);
-  const auto depth = static_cast<uint16_t>(older != nullptr ? older->depth + 1 : 0);
-  if (depth >= kMaxEntries) return;
+  const auto counted = static_cast<uint16_t>((older != nullptr ? older->counted : 0) + (kind != EntryKind::kSaved));
+  if (counted > kMaxEntries) return false;
 
   Writer measure(static_cast<char*>(nullptr), size_t{0});
   measure.write(message);
-  if (kind == EntryKind::kMessage && measure.length() == 0) return;
+  if (kind == EntryKind::kMessage && measure.length() == 0) return true;
   void* block = allocate(block_size(measure.length()));
-  if (block == nullptr) return;
+  if (block == nullptr) return false;
 
-  auto* entry = new (block) ErrorEntry{1, depth, kind, measure.length(), older, ErrorAccess::static_text(error), site};
+  auto* entry =
+      new (block) ErrorEntry{1, counted, kind, measure.length(), older, ErrorAccess::static_text(error), site};
   Writer(reinterpret_cast<char*>(entry + 1), entry->length + 1).write(message);
   ErrorAccess::push(error, entry);
+  return true;
 }
-
-}  // namespace
 
 void retain(const ErrorEntry* entry) noexcept { __atomic_add_fetch(&entry->references, 1, __ATOMIC_RELAXED); }
 
@@ -48,9 +52,13 @@ void release(const ErrorEntry* entry) noexcept {
   }
 }
 
-Error ErrorAccess::make(const Domain* domain, int32_t native, Code code, const char* static_text, Site site) {
+Error ErrorAccess::make_untraced(const Domain* domain, int32_t native, Code code, const char* static_text, Site site) {
   if (domain == nullptr) native = static_cast<int32_t>(Error::storable(code));
-  Error error(Error::Words{Error::numbers(native, code, site.line), static_text, site.file, domain});
+  return Error(Error::Words{Error::numbers(native, code, site.line), static_text, site.file, domain});
+}
+
+Error ErrorAccess::make(const Domain* domain, int32_t native, Code code, const char* static_text, Site site) {
+  Error error = make_untraced(domain, native, code, static_text, site);
   add_backtrace(error);
   return error;
 }
@@ -83,19 +91,19 @@ const ErrorEntry* find_entry(const Error& error, EntryKind kind) {
 
 Error annotated(const Error& error, EntryKind kind, Message message) {
   Error copy = error;
-  annotate(copy, kind, message, {});
+  add_entry(copy, kind, message, {});
   return copy;
 }
 
 Error with_context(const Error& error, Message message, Site site) {
   Error copy = error;
-  annotate(copy, EntryKind::kContext, message, site);
+  add_entry(copy, EntryKind::kContext, message, site);
   return copy;
 }
 
 Error formatted_error(Code code, Message message, Site site) {
   Error error = ErrorAccess::make(nullptr, 0, code, nullptr, site);
-  annotate(error, EntryKind::kMessage, message, {});
+  add_entry(error, EntryKind::kMessage, message, {});
   return error;
 }
 
@@ -134,7 +142,17 @@ static_assert(sizeof(Error) == 4 * sizeof(void*), "a larger Error slows every Re
 Error::Error(Code code, std::string_view message, Site site)
     : Error(detail::formatted_error(code, detail::message(message), site)) {}
 
+std::string_view Error::domain() const {
+  if (words_.domain == &detail::kSavedDomain) return saved_text(entries(), detail::SavedText::kDomain);
+  return words_.domain != nullptr ? words_.domain->name : "tiller";
+}
+
 StatusInfo Error::status() const {
+  if (words_.domain == &detail::kSavedDomain) {
+    using enum detail::SavedText;
+    const auto text = [&](detail::SavedText which) { return saved_text(entries(), which); };
+    return {text(kDomain), native(), code(), text(kName), text(kDescription), text(kHint)};
+  }
   return words_.domain != nullptr ? words_.domain->describe(native()) : detail::describe_tiller(native());
 }
 
@@ -147,6 +165,7 @@ std::string_view Error::message() const {
 }
 
 std::string_view Error::call() const {
+  if (const ErrorEntry* entry = find_entry(*this, EntryKind::kCall)) return entry->text();
   return detail::view(ErrorAccess::is_native(*this) ? ErrorAccess::static_text(*this) : nullptr);
 }
 

@@ -4,6 +4,7 @@
 // line on whatever failure comes out.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
@@ -15,13 +16,16 @@
 
 namespace tiller::detail {
 
+// Bounds what runaway recursion can add, and the time to print it.
+inline constexpr uint16_t kMaxEntries = 256;
+
 // An immutable piece of an Error's text, which follows it in the same block. Each refers to the one added before it,
 // so copies of an Error share what they have in common.
 struct ErrorEntry {
   std::string_view text() const { return {reinterpret_cast<const char*>(this + 1), length}; }
 
   mutable uint32_t references;
-  uint16_t depth;  // How many entries are older.
+  uint16_t counted;  // How many of this and the older ones count towards kMaxEntries.
   EntryKind kind;
   size_t length;
   const ErrorEntry* older;
@@ -31,6 +35,7 @@ struct ErrorEntry {
 
 struct ErrorAccess {
   static Error make(const Domain* domain, int32_t native, Code code, const char* static_text, Site site);
+  static Error make_untraced(const Domain* domain, int32_t native, Code code, const char* static_text, Site site);
   static void set_code(Error& error, Code code);
   static void set_site(Error& error, Site site);
   static void push(Error& error, const ErrorEntry* entry);  // Takes over the reference.
@@ -39,17 +44,39 @@ struct ErrorAccess {
   static const char* static_text(const Error& error);
 };
 
+// False if memory is short, or the Error is full.
+bool add_entry(Error& error, EntryKind kind, Message message, Site site);
+
 // The newest entry of that kind, or null.
 const ErrorEntry* find_entry(const Error& error, EntryKind kind);
 
 // Never allocates, so `literal` must be static.
 Error static_error(Code code, const char* literal);
 
+StatusInfo describe_errno(int32_t native);
+
 // An Error in the domain "errno". ENOMEM is always kOutOfMemory.
 Error os_error(Code code, const char* call, int errno_value);
 
 // The same failure in another class.
 Error reclassified(Error error, Code code);
+
+// These three copy their text. A view whose data is null stands for a text that is missing.
+using SavedTexts = std::array<std::string_view, static_cast<size_t>(SavedText::kCount)>;
+[[nodiscard]] Result<Error> saved_error(Code code, int32_t native, uint32_t line, const SavedTexts& texts);
+[[nodiscard]] Result<void> add_saved_entry(Error& error, EntryKind kind, std::string_view text, std::string_view file,
+                                           uint32_t line);
+Error named_status_error(const char* domain, int32_t native, const char* name);  // Classed by the name, or null.
+
+inline std::string_view text_or_none(const char* text) { return text != nullptr ? text : std::string_view(); }
+
+// The public functions of these names, with room for what the C API keeps beside an Error.
+using SavedExtras = std::array<uint32_t, 2>;
+size_t error_to_bytes(const Error& error, SavedExtras extras, void* bytes, size_t capacity);
+[[nodiscard]] Result<Error> error_from_bytes(const void* bytes, size_t size, SavedExtras& extras);
+
+// The name of the function that an expression calls: "open" in "api->open<int>(path)".
+std::string_view function_in(std::string_view expression);
 
 // Adds the call stack if TILLER_BACKTRACE=1.
 void add_backtrace(Error& error);

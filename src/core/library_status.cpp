@@ -9,6 +9,20 @@ namespace {
 
 // The numbers are part of each library's ABI, so no header is needed. A test compares them with the installed ones.
 // clang-format off
+#define ROW(value, name) {value, "CUBLAS_STATUS_" #name}
+constexpr StatusName kCublas[] = {
+    ROW(0, SUCCESS), ROW(1, NOT_INITIALIZED), ROW(3, ALLOC_FAILED), ROW(7, INVALID_VALUE), ROW(8, ARCH_MISMATCH),
+    ROW(11, MAPPING_ERROR), ROW(13, EXECUTION_FAILED), ROW(14, INTERNAL_ERROR), ROW(15, NOT_SUPPORTED),
+    ROW(16, LICENSE_ERROR)};
+#undef ROW
+
+#define ROW(value, name) {value, "CUSPARSE_STATUS_" #name}
+constexpr StatusName kCusparse[] = {
+    ROW(0, SUCCESS), ROW(1, NOT_INITIALIZED), ROW(2, ALLOC_FAILED), ROW(3, INVALID_VALUE), ROW(4, ARCH_MISMATCH),
+    ROW(5, MAPPING_ERROR), ROW(6, EXECUTION_FAILED), ROW(7, INTERNAL_ERROR), ROW(8, MATRIX_TYPE_NOT_SUPPORTED),
+    ROW(9, ZERO_PIVOT), ROW(10, NOT_SUPPORTED), ROW(11, INSUFFICIENT_RESOURCES)};
+#undef ROW
+
 #define ROW(value, name) {value, "CUFFT_" #name}
 constexpr StatusName kCufft[] = {
     ROW(0, SUCCESS), ROW(1, INVALID_PLAN), ROW(2, ALLOC_FAILED), ROW(3, INVALID_TYPE), ROW(4, INVALID_VALUE),
@@ -90,6 +104,8 @@ Rule rule_for(const char* name) {
 
 }  // namespace
 
+const char* cublas_name(int32_t status) { return find_name(kCublas, status); }
+const char* cusparse_name(int32_t status) { return find_name(kCusparse, status); }
 const char* cufft_name(int32_t status) { return find_name(kCufft, status); }
 const char* curand_name(int32_t status) { return find_name(kCurand, status); }
 const char* cusolver_name(int32_t status) { return find_name(kCusolver, status); }

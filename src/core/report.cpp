@@ -41,9 +41,12 @@ void write_headline(Writer& out, const Error& error) {
 
 void write_place(Writer& out, const Error& error, bool noticed) {
   const Site site = error.site();
-  if (error.call().empty() && site.file == nullptr) return;
+  // The static text is the function's name, or the whole expression that TILLER_CALL saw.
+  const std::string_view call = text_or_none(ErrorAccess::is_native(error) ? ErrorAccess::static_text(error) : nullptr);
+  if (call.empty() && site.file == nullptr) return;
   out.write(noticed ? "\n  noticed " : "\n  ");
-  if (!error.call().empty()) out.print("in {}{}", error.call(), site.file != nullptr ? ", " : "");
+  if (!call.empty())
+    out.print("in {:.200}{}{}", call, call.size() > 200 ? "..." : "", site.file != nullptr ? ", " : "");
   write_site(out, site);
 }
 

@@ -1,34 +1,63 @@
 #include "core/writer.hpp"
 
 #include <algorithm>
-#include <cinttypes>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
+#include "core/field.hpp"
 #include "core/text.hpp"
 
 namespace tiller::detail {
 namespace {
 
-using Digits = char[40];
+// The values that follow a message's text, and which of them have been written.
+class FieldValues {
+ public:
+  explicit FieldValues(Message message) : message_(message) {}
 
-// The fewest digits that read back as the same number: 0.1, not 0.100000001.
-void print_real(Digits& digits, double value, bool single) {
-  for (int precision = 6; precision <= 17; ++precision) {
-    std::snprintf(digits, sizeof digits, "%.*g", precision, value);
-    if (single ? std::strtof(digits, nullptr) == static_cast<float>(value) : std::strtod(digits, nullptr) == value) {
-      return;
-    }
+  // Its kind is kEnd if there is none.
+  FieldValue take(size_t index) {
+    const FormatKind* kind = message_.kinds;
+    const FormatWord* words = message_.words;
+    for (size_t i = 0; i <= index && *kind != FormatKind::kEnd; ++i) words += *kind++ >= FormatKind::kText ? 2 : 1;
+    if (index < 64) taken_ |= uint64_t{1} << index;
+    return {*kind, words};
   }
-}
 
-// Reads a value of either kind of text, and steps past it.
-std::string_view take_text(FormatKind kind, const FormatWord*& word) {
-  const auto* text = static_cast<const char*>((word++)->address);
-  if (kind == FormatKind::kText) return {text, (word++)->integer};
-  return text != nullptr ? text : "(null)";
-}
+  void write_unused(Writer& out) {
+    bool any = false;
+    for (size_t i = 0; i < 64 && message_.kinds[i + 1] != FormatKind::kEnd; ++i) {
+      if ((taken_ >> i & 1) != 0) continue;
+      out.write(std::exchange(any, true) ? ", " : " [unused: ");
+      write_field(out, take(i), "");
+    }
+    if (any) out.write("]");
+  }
+
+ private:
+  Message message_;
+  uint64_t taken_ = 0;
+};
+
+// "{", a number or none, perhaps a colon and a spec, and "}".
+struct Field {
+  // With a size of 0 if `text` does not begin with one.
+  explicit Field(std::string_view text) {
+    const size_t end = text.find('}');
+    if (text[0] != '{' || end == std::string_view::npos) return;
+    spec = slice(text, 1, end);
+    const std::string_view number = take_until(spec, ':');
+    if (number.size() > 2 || number.find_first_not_of("0123456789") != std::string_view::npos) return;
+    for (const char digit : number) index = 10 * index + static_cast<size_t>(digit - '0');
+    numbered = !number.empty();
+    size = end + 1;
+  }
+
+  size_t size = 0;
+  bool numbered = false;
+  size_t index = 0;
+  std::string_view spec;
+};
 
 }  // namespace
 
@@ -51,36 +80,26 @@ void Writer::write(std::string_view text) {
 void Writer::write(const char* text) { write(std::string_view(text)); }
 
 void Writer::write(Message message) {
-  const FormatWord* word = message.words;
-  std::string_view rest = take_text(message.kinds[0], word);
-  for (const FormatKind* kind = message.kinds + 1; *kind != FormatKind::kEnd; ++kind) {
-    const size_t hole = rest.find("{}");
-    if (hole == std::string_view::npos) break;
-    write(slice(rest, 0, hole));
-    write_value(*kind, word);
-    rest.remove_prefix(hole + 2);
+  std::string_view rest = text_of({message.kinds[0], message.words});
+  if (message.kinds[1] == FormatKind::kEnd) return write(rest);
+  FieldValues values(message);
+  size_t next = 0;
+  for (size_t brace = 0; (brace = rest.find_first_of("{}")) != std::string_view::npos;) {
+    write(slice(rest, 0, brace));
+    rest.remove_prefix(brace);
+    const bool doubled = rest.size() > 1 && rest[1] == rest[0];
+    const Field field(rest);
+    if (doubled || field.size == 0) {
+      write(slice(rest, 0, 1));
+      rest.remove_prefix(doubled ? 2 : 1);
+      continue;
+    }
+    const FieldValue value = values.take(field.numbered ? field.index : next++);
+    value.kind != FormatKind::kEnd ? write_field(*this, value, field.spec) : write(slice(rest, 0, field.size));
+    rest.remove_prefix(field.size);
   }
   write(rest);
-}
-
-void Writer::write_value(FormatKind kind, const FormatWord*& word) {
-  using enum FormatKind;
-  Digits digits = "";
-  switch (kind) {
-    case kEnd: return;
-    case kTerminatedText:
-    case kText: return write(take_text(kind, word));
-    case kObject: return write_object(std::exchange(word, word + 2));
-    case kBool: return write((word++)->integer != 0 ? "true" : "false");
-    case kChar: digits[0] = static_cast<char>(word->integer); break;
-    case kSigned: std::snprintf(digits, sizeof digits, "%" PRId64, static_cast<int64_t>(word->integer)); break;
-    case kUnsigned: std::snprintf(digits, sizeof digits, "%" PRIu64, word->integer); break;
-    case kAddress: std::snprintf(digits, sizeof digits, "0x%" PRIx64, word->integer); break;
-    case kFloat:
-    case kDouble: print_real(digits, word->real, kind == kFloat); break;
-  }
-  ++word;
-  write(digits);
+  values.write_unused(*this);
 }
 
 void Writer::write_object(const FormatWord* words) {

@@ -22,6 +22,7 @@ class Writer {
   void write(std::string_view text);
   void write(const char* text);
   void write(Message message);
+  void write_object(const FormatWord* words);  // The two words of a FormatKind::kObject.
 
   template <class... Values>
   [[gnu::always_inline]] void print(const Values&... values) {
@@ -32,9 +33,6 @@ class Writer {
   size_t length() const { return length_; }
 
  private:
-  void write_value(FormatKind kind, const FormatWord*& word);
-  void write_object(const FormatWord* words);
-
   char* buffer_ = nullptr;
   size_t capacity_ = 0;
   size_t length_ = 0;

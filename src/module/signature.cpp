@@ -9,7 +9,8 @@ using detail::format_to;
 
 size_t ElementType::format(char* buffer, size_t capacity) const {
   if (code == TypeCode::kOpaque) {
-    return format_to(buffer, capacity, lanes == 0 ? "void" : "struct of {}", Count{size(), "byte"});
+    if (lanes == 0) return format_to(buffer, capacity, "void");
+    return format_to(buffer, capacity, "struct of {}", Count{size(), "byte"});
   }
   detail::Writer out(buffer, capacity);
   constexpr const char* kFloat8s[] = {"e3m4",     "e4m3ieee", "e4m3b11fnuz", "e4m3",
@@ -20,7 +21,7 @@ size_t ElementType::format(char* buffer, size_t capacity) const {
     case TypeCode::kFloat: out.print("f{}", bits); break;
     case TypeCode::kBfloat: out.print("bf{}", bits); break;
     case TypeCode::kComplex: out.print("c{}", bits); break;
-    case TypeCode::kBool: out.print(bits == 8 ? "bool" : "bool{}", bits); break;
+    case TypeCode::kBool: bits == 8 ? out.write("bool") : out.print("bool{}", bits); break;
     default:
       if (detail::is_float8(code) && bits == 8) {
         out.print("f8{}", kFloat8s[static_cast<int>(code) - 7]);

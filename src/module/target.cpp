@@ -24,7 +24,7 @@ Result<Target> Target::parse(std::string_view name, Site site) {
 }
 
 size_t Target::format(char* buffer, size_t capacity) const {
-  return detail::format_to(buffer, capacity, suffix != 0 ? "sm_{}{}" : "sm_{}", sm, suffix);
+  return detail::format_to(buffer, capacity, "sm_{}{}", sm, std::string_view(&suffix, suffix != 0 ? 1 : 0));
 }
 
 }  // namespace tiller

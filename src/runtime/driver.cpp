@@ -16,23 +16,29 @@ Result<void> load(Library& library, const String& choice) {
   if (choice.view() == "emulator") {
     TILLER_TRY_ASSIGN(const bool opened, open_beside_tiller(library, kEmulator, attempts));
     if (opened) return {};
-    return fail(make_error(Code::kUnavailable, "Tiller's emulator was not found")
-                    .with(note("tried:{}", attempts))
-                    .with(hint("add the folder of {} to LD_LIBRARY_PATH, or give its path as the driver", kEmulator)));
+    return fail(library.explain(
+        make_error(Code::kUnavailable, "Tiller's emulator was not found")
+            .with(note("tried:{}", attempts))
+            .with(hint("add the folder of {} to LD_LIBRARY_PATH, or give its path as the driver", kEmulator)),
+        "Tiller's emulator"));
   }
 
   // Never libcuda.so: that name belongs to development packages, and is often the stub.
   TILLER_TRY_ASSIGN(const bool opened, library.open(choice.empty() ? "libcuda.so.1" : choice.c_str(), attempts));
   if (opened) return {};
   if (!choice.empty()) {
-    return fail(make_error(Code::kUnavailable, "the driver library {} cannot be opened", choice)
-                    .with(note("tried:{}", attempts))
-                    .with(hint("TILLER_DRIVER and the driver option take a library's path, or \"emulator\"")));
+    return fail(
+        library.explain(make_error(Code::kUnavailable, "the driver library {} cannot be opened", choice)
+                            .with(note("tried:{}", attempts))
+                            .with(hint("TILLER_DRIVER and the driver option take a library's path, or \"emulator\"")),
+                        "the driver"));
   }
-  return fail(make_error(Code::kUnavailable, "no NVIDIA driver was found")
-                  .with(note("tried:{}", attempts))
-                  .with(hint("install the NVIDIA driver (a container needs --gpus all), or set TILLER_DRIVER=emulator "
-                             "to run on the CPU")));
+  return fail(library.explain(
+      make_error(Code::kUnavailable, "no NVIDIA driver was found")
+          .with(note("tried:{}", attempts))
+          .with(hint("install the NVIDIA driver (a container needs --gpus all), or set TILLER_DRIVER=emulator "
+                     "to run on the CPU")),
+      "the driver"));
 }
 
 void resolve(Driver& driver) {

@@ -3,9 +3,12 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <cerrno>
 #include <climits>
 #include <cstdlib>
+#include <cstring>
 
+#include "core/errors.hpp"
 #include "core/text.hpp"
 #include "core/vector.hpp"
 
@@ -14,6 +17,17 @@ namespace {
 
 // Marks a symbol that is known to be missing.
 char missing;
+
+// The loader sets no errno, and says why only in words.
+int shortage_in(const char* reason) {
+  for (const int number : {EMFILE, ENFILE, ENOMEM}) {
+    if (std::strstr(reason, std::strerror(number)) != nullptr) return number;
+  }
+  for (const char* words : {"failed to map segment", "cannot map zero-fill", "cannot allocate", "out of memory"}) {
+    if (std::strstr(reason, words) != nullptr) return ENOMEM;
+  }
+  return 0;
+}
 
 Result<bool> open_on_run_path(Library& library, const char* name) {
   void* program = dlopen(nullptr, RTLD_LAZY);
@@ -38,6 +52,7 @@ Result<bool> Library::open(const char* name, Attempts& attempts) {
   if (handle == nullptr) {
     const char* reason = dlerror();
     attempts.print("\n{}", reason != nullptr ? reason : name);
+    if (reason != nullptr && shortage_ == 0) shortage_ = shortage_in(reason);
     return false;
   }
   link_map* map = nullptr;
@@ -57,6 +72,17 @@ Result<bool> Library::open_in(std::string_view folder, std::string_view name) {
   TILLER_TRY_ASSIGN(const String path, String::from("{}/{}", folder, name));
   Attempts unreported;
   return open(path.c_str(), unreported);
+}
+
+Error Library::explain(const Error& not_found, const char* what) const {
+  if (shortage_ == 0) return not_found;
+  if (shortage_ == ENOMEM) {
+    return reclassified(not_found, Code::kOutOfMemory)
+        .with(headline("there is not enough memory or address space to load {}", what))
+        .with(hint("free memory, or raise `ulimit -v`; a library on a file system mounted noexec fails this way too"));
+  }
+  return not_found.with(headline("{} cannot be opened, because too many files are open", what))
+      .with(hint("close some, or raise {}", shortage_ == EMFILE ? "`ulimit -n`" : "the system's fs.file-max"));
 }
 
 void Library::close() { dlclose(std::exchange(handle_, nullptr)); }

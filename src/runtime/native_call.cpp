@@ -19,6 +19,15 @@ Result<void> call_driver(const Runtime& runtime, const NativeCall& call) {
   });
 }
 
+Result<void*> find_in_driver(const Runtime& runtime, const char* symbol) {
+  return with_state<RuntimeState>(runtime, {}, [&](RuntimeState& self) -> Result<void*> {
+    TILLER_TRY_ASSIGN(const Driver* driver, self.driver());
+    void* function = driver->library.find_cached(symbol);
+    if (function == nullptr) return fail(native_failure(FaultPoint::kDriver, kMissingFunction, symbol));
+    return function;
+  });
+}
+
 Result<void> call_nvrtc(const Runtime& runtime, const NativeCall& call) {
   return with_state<RuntimeState>(runtime, call.site, [&](RuntimeState& self) -> Result<void> {
     TILLER_TRY_ASSIGN(const Nvrtc* nvrtc, self.nvrtc());

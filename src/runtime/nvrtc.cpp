@@ -42,20 +42,23 @@ Result<void> search(Library& library) {
   for (const char* root : roots) {
     if (root != nullptr) attempts.print("\nthe lib64 and lib folders of {}", root);
   }
-  return fail(
+  return fail(library.explain(
       make_error(Code::kUnavailable, "NVRTC, the compiler of the CUDA Toolkit, was not found")
           .with(note("tried:{}", attempts))
           .with(hint("install CUDA 12.0 or later, or set TILLER_NVRTC to the path of libnvrtc.so; a module made "
-                     "with `tiller build` runs without it")));
+                     "with `tiller build` runs without it")),
+      "NVRTC"));
 }
 
 Result<void> open_path(Library& library, const String& path) {
   Library::Attempts attempts;
   TILLER_TRY_ASSIGN(const bool opened, library.open(path.c_str(), attempts));
   if (opened) return {};
-  return fail(make_error(Code::kUnavailable, "the NVRTC library {} cannot be opened", path)
-                  .with(note("tried:{}", attempts))
-                  .with(hint("TILLER_NVRTC and the nvrtc option take the path of a file such as libnvrtc.so.13")));
+  return fail(library.explain(
+      make_error(Code::kUnavailable, "the NVRTC library {} cannot be opened", path)
+          .with(note("tried:{}", attempts))
+          .with(hint("TILLER_NVRTC and the nvrtc option take the path of a file such as libnvrtc.so.13")),
+      "NVRTC"));
 }
 
 Result<void> identify(Nvrtc& nvrtc) {

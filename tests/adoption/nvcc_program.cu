@@ -6,13 +6,13 @@
 
 tiller::Result<void*> reserve(size_t bytes) {
   void* memory = nullptr;
-  TILLER_TRY(tiller::check(cudaMalloc(&memory, bytes)));
+  TILLER_TRY(TILLER_CALL(cudaMalloc(&memory, bytes)));
   return memory;
 }
 
 void* reserve_or_less(size_t bytes) {
   return tiller::must(reserve(bytes).or_else([&](tiller::Error error) -> tiller::Result<void*> {
-    if (error.is(cudaErrorMemoryAllocation)) return reserve(bytes / 2);
+    if (error.is(cudaErrorMemoryAllocation)) return reserve(16);
     return tl::make_unexpected(std::move(error));
   }));
 }
@@ -44,10 +44,7 @@ tiller::Result<void> with_a_gpu() {
   REQUIRE(!launched && launched.error().is(tiller::Code::kInvalidArgument));
   TILLER_TRY(tiller::check_launch());
 
-  size_t free = 0;
-  size_t total = 0;
-  TILLER_TRY(tiller::check(cudaMemGetInfo(&free, &total)));
-  return tiller::check(cudaFree(reserve_or_less(free + (size_t{1} << 30))));
+  return tiller::check(cudaFree(reserve_or_less(size_t{1} << 50)));
 }
 
 int main() {

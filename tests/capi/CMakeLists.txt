@@ -30,7 +30,8 @@ set(sources
   launch_test.c
   module_test.c
   runtime_test.c
-  stream_test.c)
+  stream_test.c
+  try_test.c)
 add_executable(capi_test gpu.c harness.c support.c ${sources})
 tiller_c_test_settings(capi_test)
 target_include_directories(capi_test SYSTEM PRIVATE "${TILLER_DLPACK_INCLUDE_DIR}")

@@ -109,8 +109,10 @@ int main(int argc, char** argv) {
   if (driver == NULL || *driver == '\0') setenv("TILLER_DRIVER", "emulator", 1);
   setenv("TILLER_CACHE_DIR", path_in_root("cache"), 0);
 
+  const int lists = strcmp(wanted, "--list") == 0;
   for (const Case* each = first_case; each != NULL; each = each->next) {
+    if (lists) puts(each->name);
     if (strcmp(each->name, wanted) == 0) return run_here(each);
   }
-  return run_all(wanted);
+  return lists ? 0 : run_all(wanted);
 }

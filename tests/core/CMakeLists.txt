@@ -1,5 +1,6 @@
 tiller_add_test(tiller_core_test
-  SOURCES diagnostic_test.cpp error_test.cpp memory_test.cpp result_test.cpp status_test.cpp
+  SOURCES call_test.cpp diagnostic_test.cpp error_bytes_test.cpp error_test.cpp format_test.cpp macro_matrix_test.cpp
+    memory_test.cpp result_test.cpp status_test.cpp
   LIBRARIES tiller::testing tiller_cuda_headers)
 set_property(SOURCE status_test.cpp PROPERTY COMPILE_DEFINITIONS "TILLER_CUDA_INCLUDE_DIR=\"${TILLER_CUDA_INCLUDE_DIR}\"")
 
@@ -35,3 +36,10 @@ set_property(SOURCE std_expected.cpp PROPERTY COMPILE_OPTIONS -std=c++2b)
 target_link_libraries(tiller_std_expected PRIVATE tiller::tiller)
 add_test(NAME Convert.GivesAStdExpected COMMAND tiller_std_expected)
 set_tests_properties(Convert.GivesAStdExpected PROPERTIES SKIP_RETURN_CODE 77)
+
+foreach(mistake IN ITEMS POINTER VECTOR RESULT LIST CONSTANT STATUS)
+  add_test(NAME Mistakes.GiveOneReadableError/${mistake}
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/one_error.sh" ${compile} -std=c++20 -fsyntax-only -DWRONG_${mistake}
+      "${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp")
+  set_tests_properties(Mistakes.GiveOneReadableError/${mistake} PROPERTIES LABELS build)
+endforeach()

@@ -91,9 +91,9 @@ TEST(Error, NeverInterpretsUsersText) {
   EXPECT_EQ(Error(Code::kUnknown).with(context(text)).frames()[0].text, text);
 }
 
-TEST(Error, ToleratesTheWrongNumberOfValues) {
+TEST(Error, ShowsTheWrongNumberOfValues) {
   EXPECT_EQ(formatted("{} {}", 1), "1 {}");
-  EXPECT_EQ(formatted("{}", 1, 2), "1");
+  EXPECT_EQ(formatted("{}", 1, 2), "1 [unused: 2]");
 }
 
 TEST(Error, IsNeverASuccess) {

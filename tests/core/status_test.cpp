@@ -53,6 +53,8 @@ TEST(Status, OtherLibrariesNamesMatchTheirHeaders) {
   size_t compared = 0;
   for (const auto& [header, prefix, namer] :
        {std::tuple<const char*, const char*, Namer>("cufft.h", "CUFFT_", detail::cufft_name),
+        {"cublas_api.h", "CUBLAS_STATUS_", detail::cublas_name},
+        {"cusparse.h", "CUSPARSE_STATUS_", detail::cusparse_name},
         {"curand.h", "CURAND_STATUS_", detail::curand_name},
         {"cusolver_common.h", "CUSOLVER_STATUS_", detail::cusolver_name},
         {"nccl.h", "ncclInvalid", detail::nccl_name}}) {
@@ -63,7 +65,7 @@ TEST(Status, OtherLibrariesNamesMatchTheirHeaders) {
       ++compared;
     }
   }
-  if (compared == 0) GTEST_SKIP() << "cuFFT, cuRAND, cuSOLVER and NCCL are not installed";
+  if (compared == 0) GTEST_SKIP() << "none of NVIDIA's other libraries is installed";
 }
 
 TEST(Status, OtherLibrariesStatusesAreClassedByName) {

@@ -30,7 +30,7 @@ extern std::chrono::steady_clock::time_point cycle_start;
 extern tiller::NativeStream their_stream;
 extern float* their_floats;
 extern void* owner;
-extern DLManagedTensor* tensor;
+extern DLManagedTensorVersioned* tensor;
 void give_back(void* owner);
 
 // The reader's own.

@@ -39,6 +39,6 @@ build_consumer() {
 # build_with_pkg_config PREFIX PROGRAM: builds c/main.c with a plain compiler.
 build_with_pkg_config() {
   local flags
-  read -ra flags <<<"$CFLAGS $LDFLAGS $(PKG_CONFIG_PATH=$1/$LIBDIR/pkgconfig "$PKG_CONFIG" --cflags --libs tiller_c)"
-  "$CC" -std=c99 -o "$2" "$here/c/main.c" "${flags[@]}"
+  read -ra flags <<<"$CFLAGS $LDFLAGS $(PKG_CONFIG_PATH=$1/$LIBDIR/pkgconfig "$PKG_CONFIG" ${3:+--static} --cflags --libs tiller_c)"
+  "$CC" -std=c99 -o "$2" "$here/c/main.c" ${3:+-Wl,-Bstatic} "${flags[@]}" -Wl,-Bdynamic
 }

@@ -35,6 +35,8 @@ for program in c/shared c/static; do expect 52 "$program"; done
 
 echo "== pkg-config is enough for a plain compiler"
 build_with_pkg_config "$prefix" plain
+build_with_pkg_config "$prefix" plain_static static
+! readelf --dynamic plain_static | grep libtiller_c || fail "pkg-config --static gave the shared library"
 expect 52 ./plain c/answer.tim
 
 echo "== A cross build takes the command from PATH, and not from the prefix"

@@ -1,5 +1,8 @@
 #include <dlfcn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
+
+#include <fstream>
 
 #include "core/status_tables.hpp"
 #include "runtime/driver.hpp"
@@ -52,6 +55,37 @@ TEST(Runtime, SaysThatThereIsNoDriverAndWhatItTried) {
                                                     HasSubstr("TILLER_DRIVER=emulator"))));
   });
   if (dlopen("libcuda.so.1", RTLD_LAZY) != nullptr) GTEST_SKIP() << "this machine has a driver";
+}
+
+TEST(Runtime, BlamesALackOfFilesAndNotAMissingLibrary) {
+  in_fresh_process([] {
+    rlimit files = {};
+    getrlimit(RLIMIT_NOFILE, &files);
+    const rlimit none = {0, files.rlim_max};
+    const Runtime runtime = must(Runtime::create({.driver = kFake}));
+    setrlimit(RLIMIT_NOFILE, &none);
+    const Result<LibraryInfo> opened[] = {runtime.driver(), runtime.nvrtc()};
+    setrlimit(RLIMIT_NOFILE, &files);
+    for (const auto& result : opened) {
+      EXPECT_THAT(result,
+                  FailsWith(Code::kUnavailable, AllOf(HasSubstr("too many files are open"), HasSubstr("ulimit -n"))));
+    }
+  });
+}
+
+TEST(Runtime, BlamesALackOfMemoryAndNotAMissingLibrary) {
+#if SANITIZED
+  GTEST_SKIP() << "a sanitizer cannot run with little address space";
+#endif
+  in_fresh_process([] {
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    const rlim_t limit = pages * static_cast<rlim_t>(getpagesize()) + (16 << 20);  // NVRTC takes over 50 MB.
+    const rlimit tight = {limit, RLIM_INFINITY};
+    if (setrlimit(RLIMIT_AS, &tight) != 0) return;
+    EXPECT_THAT(must(Runtime::create()).nvrtc(),
+                FailsWith(Code::kOutOfMemory, HasSubstr("address space to load NVRTC")));
+  });
 }
 
 TEST(Runtime, TellsTheStubFromADriver) {

@@ -57,6 +57,12 @@ bool names_any(const std::string& function, std::initializer_list<const char*> p
 // A call that is made to fail does not run, so what it would have given back stays with the driver.
 bool excuses_a_leak(const Trial& run) { return names_any(run.failed_call, {"Free", "Destroy", "Unload", "Release"}); }
 
+// A GPU takes longer over each run, so a bundle fails only some of the calls there.
+uint64_t stride() {
+  const char* setting = std::getenv("TILLER_SWEEP_STRIDE");
+  return std::max<uint64_t>(setting != nullptr ? std::strtoull(setting, nullptr, 10) : 1, 1);
+}
+
 class Sweep : public ::testing::TestWithParam<Case> {
  protected:
   void SetUp() override {
@@ -72,7 +78,7 @@ class Sweep : public ::testing::TestWithParam<Case> {
   uint64_t sweep(bool persistent, Response response) {
     testing::Fault fault = {.point = GetParam().point, .status = GetParam().status, .persistent = persistent};
     uint64_t failed_runs = 0;
-    for (; !HasFailure(); ++fault.nth) {
+    for (; !HasFailure(); fault.nth += stride()) {
       if (GetParam().builds()) stage_.reset_files();
       const Census before = stage_.census();
       const Trial run = stage_.run(GetParam().scenario, fault, response);
@@ -87,7 +93,7 @@ class Sweep : public ::testing::TestWithParam<Case> {
       if (GetParam().builds()) expect_only_whole_files(run);
       if (response == Response::kGiveUp) expect_it_works_again();
     }
-    EXPECT_TRUE(failed_runs > 0 || HasFailure()) << "no fault had any effect";
+    EXPECT_TRUE(failed_runs > 0 || HasFailure() || stride() > 1) << "no fault had any effect";
     return fault.nth - 1;
   }
 

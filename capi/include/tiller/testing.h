@@ -16,11 +16,12 @@ extern "C" {
 #endif
 
 typedef int32_t TiFaultPoint;
-enum {
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiFaultPoint) {
   TI_FAULT_POINT_ALLOCATION = 0, /* A request to Tiller's allocator. */
   TI_FAULT_POINT_DRIVER = 1,
   TI_FAULT_POINT_NVRTC = 2,
-  TI_FAULT_POINT_FILE = 3 /* A system call on a file or a folder. */
+  TI_FAULT_POINT_FILE = 3, /* A system call on a file or a folder. */
+  TI_FAULT_POINT_CALL = 4  /* Any call in a TI_CALL, by the name of its function. Its status is 1 by default. */
 };
 
 typedef struct TiFaultOptions {
@@ -32,7 +33,8 @@ typedef struct TiFaultOptions {
   TiBool persistent;    /* Every later one fails too. */
 } TiFaultOptions;
 
-/* Puts a fault in force, for all threads, until it is destroyed. Fails with INVALID_STATE while another is in force,
+/* Puts a fault in force, for all threads, until it is destroyed. After a sticky CUDA status, every call that uses a
+ * device fails with it until then. Fails with INVALID_STATE while another is in force,
  * and ARGUMENT_OUT_OF_RANGE for an unknown point or a function name of more than 63 bytes. */
 TI_API TiError ti_fault_inject(const TiFaultOptions* options, TiFault* fault);
 TI_API TiError ti_fault_destroy(TiFault fault);

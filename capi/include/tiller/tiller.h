@@ -12,7 +12,8 @@
  *
  * Include this header, and not its parts in tiller/c. These rules hold for every function.
  *
- * Failures   A function returns its own TiError, stores a failure as the thread's last error, and clears its outputs.
+ * Failures   A function returns its own TiError, stores a failure as the thread's last error, and clears its outputs
+ *            (but not a TiView that is also its input).
  *            Its comment lists the codes that are its own. Any may also give OUT_OF_MEMORY, ARGUMENT_NULL, or
  *            INVALID_ARGUMENT for a bad handle. Any that uses a device may give DEVICE_LOST; INVALID_STATE in a host
  *            callback, in a forked child or after a reset; NOT_SUPPORTED where the driver lacks a function; and any
@@ -46,5 +47,6 @@
 #include "tiller/c/module.h"
 #include "tiller/c/runtime.h"
 #include "tiller/c/stream.h"
+#include "tiller/c/try.h"
 
 #endif

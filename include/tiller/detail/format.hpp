@@ -33,7 +33,7 @@ union FormatWord {
   size_t (*print)(const void* object, char* buffer, size_t capacity);
 };
 
-// The first value is the format. A "{}" with no value left stays as it is, so text given alone is never interpreted.
+// The first value is the format. Given alone, it is never interpreted.
 struct Message {
   const FormatKind* kinds;  // Ends in kEnd.
   const FormatWord* words;

@@ -7,7 +7,9 @@
 
 namespace tiller::detail {
 
-// For the libraries that cannot name their own statuses. Null for an unknown one.
+// For the libraries that cannot name their own statuses, and for C, which does not link them. Null for an unknown one.
+const char* cublas_name(int32_t status);
+const char* cusparse_name(int32_t status);
 const char* cufft_name(int32_t status);
 const char* curand_name(int32_t status);
 const char* cusolver_name(int32_t status);

@@ -24,6 +24,7 @@ struct NativeCall {
 Result<void> call_driver(const Runtime& runtime, const NativeCall& call);
 Result<void> call_driver(const Device& device, const NativeCall& call);
 Result<void> call_nvrtc(const Runtime& runtime, const NativeCall& call);
+Result<void*> find_in_driver(const Runtime& runtime, const char* symbol);
 
 // Has the real function's parameters, so that arguments convert just as they would for it.
 template <class Pointer, class Route>

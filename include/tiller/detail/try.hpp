@@ -1,5 +1,4 @@
-// Not part of the API: what TILLER_TRY and its kind expand to. They are used thousands of times, so each use is kept to
-// a test and a call.
+// Not part of the API: what TILLER_TRY and its kind expand to.
 #pragma once
 
 #include <tl/expected.hpp>
@@ -17,40 +16,67 @@ struct Destroys {
   T& object;
 };
 
-// Becomes whichever tl::expected the enclosing function returns, if its error can be built from ours, which it ends.
-template <class From>
-struct Propagated {
-  template <class T, class E, class = std::enable_if_t<std::is_constructible_v<E, From&&>>>
-  operator tl::expected<T, E>() const {
-    const Destroys<From> afterwards{error};
-    return tl::expected<T, E>(tl::unexpect, static_cast<E&&>(E(std::move(error))));
-  }
+template <class T>
+inline constexpr bool kIsUnexpected = false;
+template <class E>
+inline constexpr bool kIsUnexpected<tl::unexpected<E>> = true;
 
-  From& error;
+// A base for an error type that cannot be one itself.
+template <class From>
+struct Boxed {
+  From boxed;
 };
 
-template <class T, class E>
-[[gnu::cold, gnu::noinline]] tl::expected<T, E> raise(Code code, Message message, Site site) {
-  return tl::expected<T, E>(tl::unexpect, static_cast<E&&>(E(formatted_error(code, message, site))));
+// An error on its way to the enclosing function's error type, even one whose constructor is explicit. It travels in a
+// tl::unexpected, since any other object could be taken for the value by a type such as std::any. It only moves, so
+// that std::any as the error type holds the error, and not this.
+template <class From, bool kDerives = std::is_class_v<From> && !std::is_final_v<From>>
+struct Passed : std::conditional_t<kDerives, From, Boxed<From>> {
+  using Base = std::conditional_t<kDerives, From, Boxed<From>>;
+
+  [[gnu::always_inline]] explicit Passed(From&& error) : Base(base_of(std::move(error))) {}
+  [[gnu::always_inline]] Passed(Passed&&) = default;  // NOLINT(performance-noexcept-move-constructor): as From's is.
+
+  template <class E,
+            class = std::enable_if_t<!std::is_const_v<E> && !kIsUnexpected<E> && !std::is_base_of_v<E, Passed>>,
+            class = std::enable_if_t<std::is_constructible_v<E, From&&>>>
+  operator E() const&& {
+    auto& self = const_cast<Passed&>(*this);  // The `const` only ranks this below a constructor that takes anything.
+    if constexpr (kDerives) {
+      return E(static_cast<From&&>(self));
+    } else {
+      return E(std::move(self.boxed));
+    }
+  }
+
+ private:
+  [[gnu::always_inline]] static decltype(auto) base_of(From&& error) {
+    if constexpr (kDerives) {
+      return std::move(error);
+    } else {
+      return Base{std::move(error)};
+    }
+  }
+};
+
+// Ends the error that it takes. Inlined, its moves become one.
+template <class From>
+#ifndef __OPTIMIZE_SIZE__
+[[gnu::always_inline]]
+#endif
+inline tl::unexpected<Passed<From>>
+pass_on(From& error) {
+  const Destroys<From> afterwards{error};
+  return tl::unexpected<Passed<From>>(Passed<From>(std::move(error)));
 }
 
-// The same for an Error that is yet to be made. It lasts for one expression.
-template <class... Args>
-struct Raised {
-  template <class T, class E, class = std::enable_if_t<std::is_constructible_v<E, Error&&>>>
-  [[gnu::always_inline]] operator tl::expected<T, E>() const {
-    const auto stored = text;  // Only this copy has its address taken, so the other members stay in registers.
-    return detail::raise<T, E>(code, stored, site);
-  }
-
-  Code code;
-  Site site;
-  MessageOf<std::string_view, Args...> text;
-};
+[[gnu::cold, gnu::noinline]] inline tl::unexpected<Passed<Error>> raise(Code code, Message message, Site site) {
+  return tl::unexpected<Passed<Error>>(Passed<Error>(formatted_error(code, message, site)));
+}
 
 template <class... Args>
-[[gnu::always_inline]] inline Raised<Args...> raised(Code code, Format format, const Args&... args) {
-  return {code, format.site, message(format.text, args...)};
+[[gnu::always_inline]] inline tl::unexpected<Passed<Error>> raised(Code code, Format format, const Args&... args) {
+  return detail::raise(code, message(format.text, args...), format.site);
 }
 
 // A result that a macro is taking apart. Either error() or take() ends it, and each knows which half it holds, so no
@@ -61,7 +87,7 @@ union Tried {
 
   [[gnu::always_inline]] ~Tried() {}  // NOLINT(modernize-use-equals-default): that would delete it.
 
-  [[gnu::always_inline]] Propagated<typename Expected::error_type> error() { return {result.error()}; }
+  [[gnu::always_inline]] auto error() { return detail::pass_on(result.error()); }
 
   [[gnu::always_inline]] Value take() {
     if constexpr (!std::is_void_v<Value>) {
@@ -91,9 +117,19 @@ Tried(Expected) -> Tried<Expected>;
 #define TILLER_DETAIL_TRY_DROP(name, ...) \
   TILLER_DETAIL_TRY(name, __VA_ARGS__);   \
   name.drop()
+// The declaration, without parentheses that enclose the whole of it. Only then does the list that follows it here
+// become the arguments of TILLER_DETAIL_AFTER, so `(*pointer)[0]` and `(*matrix)(1, 2)` stay as they are.
+#define TILLER_DETAIL_UNWRAPPED(declaration) \
+  TILLER_DETAIL_SECOND(TILLER_DETAIL_OPENS declaration(, , , , , , , , TILLER_DETAIL_ALL), , ~) declaration
+#define TILLER_DETAIL_OPENS(...) TILLER_DETAIL_AFTER
+#define TILLER_DETAIL_AFTER(...) ~, TILLER_DETAIL_NINTH(__VA_ARGS__, , , , , , , , , ~),
+#define TILLER_DETAIL_ALL(...) __VA_ARGS__
+#define TILLER_DETAIL_SECOND(...) TILLER_DETAIL_SECOND_(__VA_ARGS__)
+#define TILLER_DETAIL_SECOND_(a, second, ...) second
+#define TILLER_DETAIL_NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth
 #define TILLER_DETAIL_TRY_ASSIGN(name, declaration, ...) \
   TILLER_DETAIL_TRY(name, __VA_ARGS__);                  \
-  declaration = name.take()
+  TILLER_DETAIL_UNWRAPPED(declaration) = name.take()
 #define TILLER_DETAIL_TRY_VALUE(name, ...) \
   __extension__({                          \
     TILLER_DETAIL_TRY(name, __VA_ARGS__);  \

@@ -116,7 +116,7 @@ class Gatherer {
   }
 
   Result<void> add_source() {
-    if (options_.source.empty() && !options_.path.empty()) return add_from_disk(options_.path, 0);
+    if (options_.source.data() == nullptr && !options_.path.empty()) return add_from_disk(options_.path, 0);
     TILLER_TRY(c_path(options_.path));
     return add(Origin::kText, options_.path.empty() ? kUnnamed : options_.path, options_.source, 0);
   }

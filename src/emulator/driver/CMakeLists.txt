@@ -40,20 +40,23 @@ foreach(name zstd lz4)
 endforeach()
 
 # -Bsymbolic keeps its calls its own beside NVIDIA's driver. It is never unloaded, since its threads may be running.
-function(tiller_add_driver target)
-  add_library(${target} SHARED ${ARGN})
-  tiller_library(${target})
-  target_link_libraries(${target} PRIVATE tiller_emulator_driver)
-  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-  target_link_options(${target} PRIVATE "LINKER:-Bsymbolic,-z,nodelete,--gc-sections,--version-script=${exports}")
-  set_target_properties(${target} PROPERTIES LINK_DEPENDS "${exports}")
-endfunction()
+add_library(tiller_emulator SHARED unimplemented.cpp)
+tiller_library(tiller_emulator)
+target_link_libraries(tiller_emulator PRIVATE tiller_emulator_driver)
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_options(tiller_emulator PRIVATE "LINKER:-Bsymbolic,-z,nodelete,--gc-sections,--version-script=${exports}")
+set_target_properties(tiller_emulator PROPERTIES LINK_DEPENDS "${exports}")
 
-tiller_add_driver(tiller_emulator)
-
-# The same under NVIDIA's name, in a folder of its own, for programs that know nothing of Tiller.
-tiller_add_driver(tiller_emulator_libcuda unimplemented.cpp)
+# NVIDIA's name for it, in a folder of its own, for programs that know nothing of Tiller. It is an ELF filter: the loader
+# takes each of its functions from the library above, so a process that opens both names has one emulator.
+add_library(tiller_emulator_libcuda SHARED libcuda.cpp)
+tiller_library(tiller_emulator_libcuda)
+add_dependencies(tiller_emulator_libcuda tiller_emulator)
+target_include_directories(tiller_emulator_libcuda PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_options(tiller_emulator_libcuda PRIVATE "LINKER:--filter=libtiller_emulator.so,-z,nodelete")
 set_target_properties(tiller_emulator_libcuda PROPERTIES
-  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tiller-emulator")
-# Programs call those refusals with each function's real type, which clang's sanitizer would otherwise stop.
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tiller-emulator"
+  INSTALL_RPATH "$ORIGIN/.." BUILD_WITH_INSTALL_RPATH ON)
+
+# Programs call the refusals with each function's real type, which clang's sanitizer would otherwise stop.
 set_property(SOURCE unimplemented.cpp PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)

@@ -33,6 +33,7 @@ void shut_down() {
   announce_progress();
   progress().wait_for(lock, std::chrono::seconds(5), [] { return !device_work_is_running(); });
   flush_output();  // A GPU would lose it.
+  end_idle_workers();
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <map>
+#include <utility>
 
 #include "emulator/driver/memory.hpp"
 #include "emulator/driver/output.hpp"
@@ -18,12 +20,24 @@ constexpr size_t kWorkerStack = size_t{8} << 20;
 
 int running_device_work = 0;
 
+std::map<Stream*, pthread_t>& idle_workers() {
+  static auto* workers = new std::map<Stream*, pthread_t>;
+  return *workers;
+}
+
 void* work(void* argument) {
   const std::unique_ptr<std::shared_ptr<Stream>> owner(static_cast<std::shared_ptr<Stream>*>(argument));
   Stream& stream = **owner;
   std::unique_lock lock(driver_mutex());
-  const auto woken = [&] { return !stream.tasks.empty() || stream.destroyed; };
-  while (stream.work_arrived.wait_for(lock, kWorkerPatience, woken) && !stream.tasks.empty()) {
+  bool joined = false;
+  const auto has_work = [&] {
+    idle_workers()[&stream] = pthread_self();
+    stream.work_arrived.wait_for(lock, kWorkerPatience,
+                                 [&] { return !stream.tasks.empty() || stream.destroyed || exiting(); });
+    joined = idle_workers().erase(&stream) == 0;
+    return !joined && !stream.tasks.empty();
+  };
+  while (has_work()) {
     const Task task = std::move(stream.tasks.front());
     stream.tasks.pop_front();
     if (wait_for(task.after) != CUDA_SUCCESS) break;
@@ -31,6 +45,7 @@ void* work(void* argument) {
     ++stream.completed;
     announce_progress();
   }
+  if (!joined) pthread_detach(pthread_self());
   stream.has_worker = false;
   std::erase(stream.context->working, *owner);
   return nullptr;
@@ -40,7 +55,6 @@ void* work(void* argument) {
 CUresult start_worker(const std::shared_ptr<Stream>& stream) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setstacksize(&attributes, kWorkerStack);
 
   // The worker inherits this mask, which leaves the program's signals to the program's threads.
@@ -128,6 +142,13 @@ void run_on_host(const std::function<void()>& callback) {
   this_thread().in_callback = true;
   callback();
   this_thread().in_callback = false;
+}
+
+void end_idle_workers() {
+  const std::map<Stream*, pthread_t> workers = std::exchange(idle_workers(), {});
+  for (const auto& [stream, thread] : workers) stream->work_arrived.notify_all();
+  const Unlocked unlocked;
+  for (const auto& [stream, thread] : workers) pthread_join(thread, nullptr);
 }
 
 bool device_work_is_running() { return running_device_work != 0; }

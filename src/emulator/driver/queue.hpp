@@ -69,6 +69,9 @@ std::vector<Marker> work_ahead_of(const std::shared_ptr<Stream>& stream);
 void run_on_device(Device& device, const std::function<std::optional<Fault>()>& work);
 void run_on_host(const std::function<void()>& callback);
 
+// For exit, where a leak checker would report their memory.
+void end_idle_workers();
+
 bool device_work_is_running();
 [[nodiscard]] CUresult check_not_in_callback();
 

@@ -31,7 +31,14 @@ bool add_product(uint64_t* total, uint64_t a, uint64_t b) {
 bool is_mapped(uint64_t address, uint64_t size) {
   const uint64_t start = address - address % sysconf(_SC_PAGESIZE);
   if (address + size < address) return false;
-  return msync(reinterpret_cast<void*>(start), address + size - start, MS_ASYNC) == 0 || errno != ENOMEM;
+  // Not msync, which valgrind takes for a read of each whole page.
+  std::array<unsigned char, 4096> resident{};
+  const uint64_t step = resident.size() * sysconf(_SC_PAGESIZE);
+  for (uint64_t at = start; at < address + size; at += step) {
+    const uint64_t bytes = std::min(step, address + size - at);
+    if (mincore(reinterpret_cast<void*>(at), bytes, resident.data()) != 0 && errno == ENOMEM) return false;
+  }
+  return true;
 }
 
 // Mappings that touch are one run of memory.

@@ -1,4 +1,4 @@
-// For libcuda.so.1 only: a refusal for every function in cuda.h, so that a program which links one, or insists on
+// A refusal for every function in cuda.h, so that a program which links one, or insists on
 // finding it, still starts. They are weak, so the real functions replace them. Their parameters are never read.
 namespace tiller::emulator::driver {
 

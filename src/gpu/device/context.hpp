@@ -62,7 +62,7 @@ class Context : public Object, public Link {
   bool was_reset() const;
   [[nodiscard]] Result<void> require_alive() const;
 
-  bool same_driver(const Context& other) const { return driver.library.handle() == other.driver.library.handle(); }
+  bool same_driver(const Context& other) const { return driver.cuInit.address == other.driver.cuInit.address; }
 
   // Whether Device::enable_peer_access has let this context's kernels use the other's memory.
   bool can_reach(const Context& other) const;

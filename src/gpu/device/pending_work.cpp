@@ -126,6 +126,13 @@ Result<void> PendingWork::detach(StreamProgress& stream) {
   return {};
 }
 
+void PendingWork::abandon(StreamProgress& stream) {
+  const Lock lock(mutex_);
+  take_arrivals();
+  stream.saw_finish(stream.queued_);
+  forget_if_finished(stream);
+}
+
 Result<bool> PendingWork::finished_before(Moment moment, Markers markers) {
   const Lock lock(mutex_);
   take_arrivals();

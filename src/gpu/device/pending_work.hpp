@@ -92,6 +92,9 @@ class PendingWork {
   // destroyed.
   [[nodiscard]] Result<void> detach(StreamProgress& stream);
 
+  // Stops following a stream of a lost device, which can no longer be asked. It needs no context.
+  void abandon(StreamProgress& stream);
+
   // Whether all that was queued before `moment` has finished. It stops at the first stream that says no, and forgets
   // those that say yes, so its driver calls are constant on average. A stream that is never idle says yes only to a
   // caller that has left a marker in it.

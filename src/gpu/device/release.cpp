@@ -23,6 +23,7 @@ Result<bool> await_work_in(Context& context, const DriverObject& object, const P
 
 // Whether the object has gone. If not, it is among the DroppedObjects.
 bool try_release(DriverObject& object, const Patience& patience, Result<void>& result) {
+  const SparedInjectedLoss spared;
   bool settled = false;
   if (!in_host_callback && !(NoBlocking::in_force() && object.release_may_block)) {
     result = object.context->run_relaxed(patience.site, [&]() -> Result<void> {

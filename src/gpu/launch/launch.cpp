@@ -61,8 +61,9 @@ namespace {
   return stream.context->driver.cuLaunchKernelEx.status(&config, kernel.native, values, nullptr);
 }
 
-[[gnu::always_inline]] inline Result<void> check_and_launch(StreamState& stream, KernelState* kernel, const LaunchShape& shape,
-                                           std::span<const Argument> arguments, const Site& site) {
+[[gnu::always_inline]] inline Result<void> check_and_launch(StreamState& stream, KernelState* kernel,
+                                                            const LaunchShape& shape,
+                                                            std::span<const Argument> arguments, const Site& site) {
   const Context& context = *stream.context;
   if (UNLIKELY(kernel == nullptr || kernel->context != &context || arguments.size() != kernel->argument_count)) {
     return refuse_kernel(stream, kernel, arguments.size());
@@ -106,9 +107,10 @@ namespace {
 
 Result<void> Stream::launch_list(const Kernel& kernel, const LaunchShape& shape, std::span<const Argument> arguments,
                                  Site site) const {
-  return on_device<StreamState>(*this, site, [&](StreamState& self) __attribute__((always_inline)) {
-    return check_and_launch(self, Access::peek<KernelState>(kernel), shape, arguments, site);
-  });
+  return on_device<StreamState>(
+      *this, site, [&](StreamState & self) __attribute__((always_inline)) {
+        return check_and_launch(self, Access::peek<KernelState>(kernel), shape, arguments, site);
+      });
 }
 
 }  // namespace tiller

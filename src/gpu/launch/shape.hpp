@@ -76,7 +76,8 @@ enum class Misfit : uint8_t { kNone, kUnit, kBlock, kThreads, kShared, kNegative
                                                               Geometry& geometry) {
   const Misfit misfit = lay_out(kernel, shape, geometry);
   if (UNLIKELY(misfit != Misfit::kNone)) return refuse_shape(kernel, shape, misfit);
-  const bool has_features = shape.cooperative || shape.cluster != Dim3(1) || shape.shared_bytes > kernel.allowed_shared_bytes;
+  const bool has_features =
+      shape.cooperative || shape.cluster != Dim3(1) || shape.shared_bytes > kernel.allowed_shared_bytes;
   return UNLIKELY(has_features) && !geometry.empty() ? resolve_features(kernel, shape, geometry) : Result<void>();
 }
 

@@ -13,7 +13,8 @@ StreamState::~StreamState() {
     const Capture::Contents unused = capture->end();
     capture->mutex.unlock();
   }
-  if (progress) progress->dropped = true;
+  // If it could not be detached, nothing runs any more. Its launches stay suspects until someone has been told so.
+  if (progress && !progress->dropped.exchange(true) && context->faults.lost()) context->pending.abandon(*progress);
   for (const Ref<CheckChannel>& graph_channel : watched) graph_channel->watcher = nullptr;
   for (const Ref<KernelName>& kernel : kernel_names) context->names.remove(kernel->name);
 }

@@ -1,5 +1,6 @@
 // What only the emulator does: its settings, its explanations, its leak count, and its life as libcuda.so.1.
 #include <dlfcn.h>
+#include <elf.h>
 #include <unistd.h>
 
 #include <array>
@@ -39,6 +40,14 @@ void* proc_address(const std::string& name, int version, cuuint64_t flags = CU_G
 }
 
 std::string libcuda_path() { return root() / "lib/tiller-emulator/libcuda.so.1"; }
+
+// The stand-ins for what the emulator lacks are weak symbols.
+bool is_refusal(const void* function) {
+  Dl_info info{};
+  void* symbol = nullptr;
+  dladdr1(function, &info, &symbol, RTLD_DL_SYMENT);
+  return ELF64_ST_BIND(static_cast<const Elf64_Sym*>(symbol)->st_info) == STB_WEAK;
+}
 
 // A fatbin with one entry of PTX, laid out as fatbinary does.
 std::string fatbin(const std::string& ptx, uint32_t architecture, uint64_t flags) {
@@ -149,6 +158,7 @@ TEST_F(Emulator, EachVersionInTheToolkitsTypedefsGetsItsOwnAbi) {
         const std::string symbol = ++abi == 1 ? name : name + "_v" + std::to_string(abi);
         if (version < 11000 && version != *all.rbegin()) continue;
         void* const own = find_driver_symbol(symbol.c_str());
+        if (own != nullptr && is_refusal(own)) continue;
         EXPECT_EQ(proc_address(name, version), own) << symbol;
         if (version >= 11000 && own != nullptr) {
           EXPECT_NE(proc_address(name, version - 10), own) << symbol;
@@ -275,6 +285,8 @@ TEST_F(Emulator, AsLibcudaItRunsKernelsAndRefusesTheRestOfTheApiByName) {
     setenv("TILLER_DRIVER", libcuda_path().c_str(), 1);
     use_device();
     EXPECT_NE(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), nullptr) << "its SONAME is NVIDIA's";
+    void* own_name = dlopen((root() / "lib/libtiller_emulator.so").c_str(), RTLD_NOW);
+    EXPECT_EQ(dlsym(own_name, "cuInit"), dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuInit")) << "there is one emulator";
     const DeviceArray<int> result(1);
     EXPECT_OK(run(kernel("store"), {}, result, 5));
     EXPECT_THAT(result.read(), ElementsAre(5));

@@ -7,13 +7,22 @@
 
 #define TI_API __attribute__((visibility("default")))
 
+/* Gives constants their type where the compiler can, since tools such as bindgen read headers through clang. */
+#if defined(__clang__) && !defined(__cplusplus)
+#define TI_DETAIL_EXTENSION __extension__
+#define TI_DETAIL_OF(type) : type
+#else
+#define TI_DETAIL_EXTENSION
+#define TI_DETAIL_OF(type)
+#endif
+
 /* The version of these headers. ti_library_get_version gives the library's. */
 #define TI_MAKE_VERSION(major, minor, patch) (1000000 * (major) + 1000 * (minor) + (patch))
-#define TI_VERSION TI_MAKE_VERSION(0, 1, 0)
+#define TI_VERSION 1000
 
 /* Failures are negative, and later releases may add more. */
 typedef int32_t TiError;
-enum {
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiError) {
   TI_ERROR_INCOMPLETE = 1, /* The caller's buffer was too small. Never stored as the last error. */
   TI_ERROR_SUCCESS = 0,
   TI_ERROR_NOT_SUPPORTED = -1,         /* The feature is missing from this driver, device or toolkit. */
@@ -85,7 +94,7 @@ enum {
   TI_TYPE_CODE_FLOAT8_E5M2 = 12,
   TI_TYPE_CODE_FLOAT8_E8M0 = 14
 };
-enum {
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiType) {
   TI_TYPE_I8 = TI_TYPE(TI_TYPE_CODE_INT, 8, 1),
   TI_TYPE_I16 = TI_TYPE(TI_TYPE_CODE_INT, 16, 1),
   TI_TYPE_I32 = TI_TYPE(TI_TYPE_CODE_INT, 32, 1),
@@ -102,6 +111,9 @@ enum {
 };
 
 /* Waits take a time-out in nanoseconds from now. One of zero or less only looks. */
+#if defined(__clang__) && !defined(__cplusplus)
+__extension__ enum : int64_t { TI_FOREVER = INT64_MAX }; /* For those tools, which cannot read the macro. */
+#endif
 #define TI_FOREVER INT64_MAX
 
 /* The most axes that a view has. */
@@ -115,7 +127,7 @@ typedef struct TiTarget {
 } TiTarget;
 
 typedef int32_t TiGridUnit;
-enum {
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiGridUnit) {
   TI_GRID_UNIT_BLOCKS = 0, /* `grid` counts blocks. An x of 0 is an error. */
   TI_GRID_UNIT_THREADS = 1 /* `grid` counts threads, rounded up to whole blocks. An x of 0 launches nothing. */
 };

@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 typedef int32_t TiMemory;
-enum {
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiMemory) {
   TI_MEMORY_DEVICE = 0,
   TI_MEMORY_PINNED = 1, /* Host memory for copies that do not block. Kernels do not take it. */
   TI_MEMORY_MAPPED = 2, /* Host memory that kernels use in place. On a Jetson this saves every copy. */
@@ -127,7 +127,7 @@ TI_API TiError ti_view_from_dlpack_versioned(TiDevice device, struct DLManagedTe
 
 /* Where an exported tensor says that it is. PyTorch takes neither kDLCUDAHost nor kDLCUDAManaged. */
 typedef int32_t TiDlpackDevice;
-enum {
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiDlpackDevice) {
   TI_DLPACK_DEVICE_EXACT = 0, /* kDLCUDA, or kDLCUDAHost for pinned and mapped memory, or kDLCUDAManaged. */
   TI_DLPACK_DEVICE_CUDA = 1,  /* kDLCUDA, for any memory that kernels take. */
   TI_DLPACK_DEVICE_CPU = 2    /* kDLCPU, for any memory that the host can reach. */

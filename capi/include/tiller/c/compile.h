@@ -17,7 +17,7 @@ typedef struct TiHeader {
 typedef struct TiCompileOptions {
   uint32_t struct_size;
   int32_t cpp_standard; /* 14, 17, 20 or 23. By default 17. */
-  const char* source;   /* The text. If there is none, it is read from `path`. */
+  const char* source;   /* The text. If this is null, it is read from `path`. */
   uint64_t source_size; /* By default `source` ends at its NUL. */
   const char* path;     /* With `source` it only names the text, and says where quoted includes start. */
 

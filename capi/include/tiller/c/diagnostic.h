@@ -14,7 +14,12 @@ extern "C" {
 #endif
 
 typedef int32_t TiSeverity;
-enum { TI_SEVERITY_ERROR = 0, TI_SEVERITY_WARNING = 1, TI_SEVERITY_NOTE = 2, TI_SEVERITY_REMARK = 3 };
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiSeverity) {
+  TI_SEVERITY_ERROR = 0,
+  TI_SEVERITY_WARNING = 1,
+  TI_SEVERITY_NOTE = 2,
+  TI_SEVERITY_REMARK = 3
+};
 
 /* "error", "warning", "note" or "remark". The text is static. */
 TI_API const char* ti_severity_get_name(TiSeverity severity);

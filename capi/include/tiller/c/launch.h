@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 typedef int32_t TiArgumentKind;
-enum {
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiArgumentKind) {
   TI_ARGUMENT_KIND_SCALAR = 1, /* A `type` of up to 16 bytes, at the start of `value`. */
   TI_ARGUMENT_KIND_BUFFER = 2, /* value.buffer */
   TI_ARGUMENT_KIND_VIEW = 3,   /* value.view */

@@ -58,7 +58,11 @@ TI_API TiError ti_module_find_global(TiModule module, const char* name, uint32_t
 TI_API TiError ti_module_find_graph(TiModule module, const char* name, uint32_t* index);
 
 typedef int32_t TiImageKind;
-enum { TI_IMAGE_KIND_CUBIN = 0, TI_IMAGE_KIND_PTX = 1, TI_IMAGE_KIND_FATBIN = 2 };
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiImageKind) {
+  TI_IMAGE_KIND_CUBIN = 0,
+  TI_IMAGE_KIND_PTX = 1,
+  TI_IMAGE_KIND_FATBIN = 2
+};
 
 typedef struct TiImageInfo {
   uint32_t struct_size;
@@ -79,7 +83,7 @@ typedef struct TiSignatureInfo {
 } TiSignatureInfo;
 
 typedef int32_t TiParameterKind;
-enum {
+TI_DETAIL_EXTENSION enum TI_DETAIL_OF(TiParameterKind) {
   TI_PARAMETER_KIND_UNKNOWN = 0, /* From an image that nvcc built, which gives only the size. */
   TI_PARAMETER_KIND_SCALAR = 1,  /* A number, an enum, a half or a vector such as float3. */
   TI_PARAMETER_KIND_STRUCT = 2,  /* Any other value. Only its size and alignment are known. */

@@ -56,6 +56,20 @@ TI_API TiError ti_runtime_get_nvrtc(TiRuntime runtime, TiLibraryInfo* info);
 /* 0 where the driver works and finds no device. Fails as ti_runtime_get_driver does otherwise. */
 TI_API TiError ti_runtime_get_device_count(TiRuntime runtime, int32_t* count);
 
+/* Gives any function of the driver's, to be cast to its type, so that a program need not link the driver. `symbol` is
+ * the exported name, which TI_DRIVER_SYMBOL(cuMemAlloc) gives where cuda.h is included. Fails as ti_runtime_get_driver
+ * does, and with NOT_SUPPORTED if this driver lacks it. */
+typedef void (*TiDriverFunction)(void);
+TI_API TiError ti_runtime_get_driver_function(TiRuntime runtime, const char* symbol, TiDriverFunction* function);
+#define TI_DRIVER_SYMBOL(function) TI_DETAIL_QUOTE(function)
+#define TI_DETAIL_QUOTE(text) #text
+
+/* The time-out that ends when CLOCK_MONOTONIC reads `monotonic_ns`, for any function that takes one:
+ *
+ *   ti_stream_wait(stream, ti_timeout_until(cycle_start_ns + 900000));
+ */
+TI_API int64_t ti_timeout_until(int64_t monotonic_ns);
+
 #ifdef __cplusplus
 }
 #endif
