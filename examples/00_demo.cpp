@@ -129,9 +129,9 @@ tiller::Result<void> demo() {
   TILLER_TRY(show_failure("A kernel that does not compile", tiller::Code::kCompilationFailed,
                           tiller::compile(runtime, {.source = kBrokenSource, .path = "fill.cu"})));
   TILLER_TRY(show_failure("A misspelt kernel name", tiller::Code::kNameNotFound, loaded.kernel("mandlebrot")));
-  TILLER_TRY(show_failure("Twice the memory that the device has", tiller::Code::kOutOfMemory,
-                          device.allocate<char>(2 * device.properties().total_bytes)
-                              .map_error(tiller::context("making room for a poster"))));
+  TILLER_TRY(
+      show_failure("More memory than any machine has", tiller::Code::kOutOfMemory,
+                   device.allocate<char>(size_t{1} << 50).map_error(tiller::context("making room for a poster"))));
 
   TILLER_TRY(render(device, loaded).and_then(compare_with_cpu));
   std::puts("\nNothing threw and nothing crashed: the same device has just drawn the same picture again.");

@@ -5,14 +5,10 @@
 
 namespace {
 
-// Halves the request until it fits. Any other failure is the caller's to deal with.
-tiller::Result<tiller::Buffer<float>> allocate_up_to(const tiller::Device& device, size_t count) {
-  return device.allocate<float>(count).or_else(
-      [&](const tiller::Error& error) -> tiller::Result<tiller::Buffer<float>> {
-        if (!error.is(tiller::Code::kOutOfMemory) || count < 2) return tiller::fail(error);
-        return allocate_up_to(device, count / 2);
-      });
-}
+// More than any machine has. A request that is only past the device's memory may succeed on WSL2, and on a Jetson may
+// take the whole system's.
+constexpr size_t kFullModel = size_t{1} << 48;
+constexpr size_t kSmallModel = size_t{1} << 20;
 
 tiller::Result<tiller::Buffer<float>> load_weights(const tiller::Device& device, size_t count) {
   TILLER_ENSURE(count > 0, tiller::Code::kInvalidArgument, "a model needs weights, and this one has {}", count);
@@ -24,12 +20,14 @@ tiller::Result<tiller::Buffer<float>> load_weights(const tiller::Device& device,
 int main() {
   const auto device = tiller::must(tiller::must(tiller::Runtime::create({.allow_emulator = true})).device(0));
   std::printf("using %s\n", device.name().data());
-  const size_t too_many = device.properties().total_bytes * 3 / 2 / sizeof(float);
 
-  const auto all = load_weights(device, too_many);
+  const auto all = load_weights(device, kFullModel);
   if (all) return 1;
   tiller::print(all.error());
 
-  const auto some = tiller::must(allocate_up_to(device, too_many));
-  std::printf("carrying on with %zu of %zu\n", some.size(), too_many);
+  // Only a lack of memory is worth a second try. Any other failure is passed on.
+  const auto some = tiller::must(all.or_else([&](const tiller::Error& error) {
+    return error.is(tiller::Code::kOutOfMemory) ? load_weights(device, kSmallModel) : tiller::fail(error);
+  }));
+  std::printf("carrying on with %zu weights\n", some.size());
 }

@@ -48,3 +48,16 @@ target_compile_options(example_09_testing_failures PRIVATE -O0 -frtti)  # Google
 
 add_subdirectory(10_python)
 add_subdirectory(11_node)
+
+add_subdirectory(12_blur)
+tiller_test_example(example_12_blur)
+
+find_program(TILLER_VALGRIND valgrind)
+if(TILLER_VALGRIND AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_test(NAME Valgrind.IsQuietAboutACleanProgram
+    COMMAND "${TILLER_VALGRIND}" --quiet --leak-check=full --error-exitcode=1 $<TARGET_FILE:example_07_hello_c>)
+  set_tests_properties(Valgrind.IsQuietAboutACleanProgram PROPERTIES LABELS build
+    ENVIRONMENT "TILLER_DRIVER=emulator;TILLER_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
+else()
+  tiller_skip_test(Valgrind.IsQuietAboutACleanProgram "needs valgrind, and a native build without sanitizers")
+endif()

@@ -2,6 +2,7 @@
 // status code, an absl::StatusOr and an exception.
 
 #include <stdexcept>
+#include <string>
 
 #include "side_by_side.hpp"
 #include "tiller/driver.hpp"
@@ -147,7 +148,24 @@ BENCHMARK(failure<WithOnePointer>)->Name("failure/pointer");
 BENCHMARK(failure<WithCode>)->Name("failure/code");
 BENCHMARK(failure<WithException>)->Name("failure/exception");
 #ifdef TILLER_HAS_ABSEIL
+BENCHMARK(success<WithAbseil>)->Name("success/abseil");
 BENCHMARK(failure<WithAbseil>)->Name("failure/abseil");
 #endif
 
 }  // namespace tiller::bench
+
+// `--count result|code|pointer STATUS` makes one round of calls, for callgrind.
+int main(int argc, char** argv) {
+  using namespace tiller::bench;
+  if (argc == 4 && argv[1] == std::string("--count")) {
+    const std::string style = argv[2];
+    const auto status = static_cast<CUresult>(std::stoi(argv[3]));
+    WithResult::run(status);  // The first failure reads the environment.
+    (style == "result" ? time_calls<WithResult>
+     : style == "code" ? time_calls<WithCode>
+                       : time_calls<WithOnePointer>)(status);
+    return 0;
+  }
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}

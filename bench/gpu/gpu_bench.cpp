@@ -1,5 +1,5 @@
-// Tiller beside the raw driver calls, and checked kernels beside unchecked ones, on NVIDIA's driver. With no GPU every
-// case is skipped: an emulator's times say nothing.
+// Tiller beside the raw driver calls, and checked kernels beside unchecked ones, on NVIDIA's driver. With no GPU it
+// exits with 77, as a skip: an emulator's times say nothing.
 
 #include <benchmark/benchmark.h>
 #include <cuda.h>
@@ -54,32 +54,23 @@ struct Gpu {
   }
 };
 
-const Gpu* gpu_or_skip(benchmark::State& state) {
-  static const auto device = must(Runtime::create({.driver = "libcuda.so.1"})).device(0);
-  if (!device) {
-    state.SkipWithError("needs a GPU");
-    return nullptr;
-  }
-  static const Gpu gpu(*device);
-  return &gpu;
-}
+// main() has opened it.
+const Gpu* gpu = nullptr;
 
 // The host's time to issue the work. The stream is drained outside it.
 template <class Work>
-auto issuing(const Gpu& gpu, Work work) {
-  return [&gpu, work] {
+auto issuing(Work work) {
+  return [work] {
     const double seconds = seconds_for(work);
-    must(gpu.stream.wait());
+    must(gpu->stream.wait());
     return seconds;
   };
 }
 
 // The raw calls need the context to be current. With `current` 0, Tiller's are made without, and must push and pop it.
 void launch(benchmark::State& state) {
-  const Gpu* gpu = gpu_or_skip(state);
-  if (gpu == nullptr) return;
   const auto raw_launch = RAW(cuLaunchKernel);
-  const auto raw = issuing(*gpu, [&, function = gpu->axpy.native(), stream = gpu->stream.native()] {
+  const auto raw = issuing([&, function = gpu->axpy.native(), stream = gpu->stream.native()] {
     float a = 2;
     float* pointers[] = {gpu->x.native(), gpu->y.native()};
     int n = 32;
@@ -87,7 +78,7 @@ void launch(benchmark::State& state) {
     for (int i = 0; i < kLaunches; ++i) raw_launch(function, 1, 1, 1, 32, 1, 1, 0, stream, arguments, nullptr);
   });
   const DeviceGuard guard = state.range(0) != 0 ? must(gpu->device.make_current()) : DeviceGuard();
-  side_by_side(state, kLaunches, issuing(*gpu, [&] { gpu->launch_all(); }), [&] {
+  side_by_side(state, kLaunches, issuing([&] { gpu->launch_all(); }), [&] {
     const DeviceGuard for_raw = must(gpu->device.make_current());
     return raw();
   });
@@ -96,8 +87,6 @@ BENCHMARK(launch)->ArgName("current")->Arg(1)->Arg(0);
 
 // From queuing a small kernel to its wait's return.
 void launch_and_wait(benchmark::State& state) {
-  const Gpu* gpu = gpu_or_skip(state);
-  if (gpu == nullptr) return;
   const DeviceGuard guard = must(gpu->device.make_current());
   const auto raw_launch = RAW(cuLaunchKernel);
   const auto raw_wait = RAW(cuStreamSynchronize);
@@ -119,8 +108,6 @@ void launch_and_wait(benchmark::State& state) {
 BENCHMARK(launch_and_wait);
 
 void upload_1_mb(benchmark::State& state) {
-  const Gpu* gpu = gpu_or_skip(state);
-  if (gpu == nullptr) return;
   const DeviceGuard guard = must(gpu->device.make_current());
   const std::vector<float> host(250'000);
   const auto buffer = must(gpu->stream.upload(host));
@@ -138,21 +125,17 @@ BENCHMARK(upload_1_mb);
 
 // 200 separate steps, whose arguments are all checked at each replay, beside the same launches issued singly.
 void graph_replay(benchmark::State& state) {
-  const Gpu* gpu = gpu_or_skip(state);
-  if (gpu == nullptr) return;
   const GraphBuilder builder = must(GraphBuilder::create(gpu->module, "many"));
   for (int i = 0; i < kLaunches; ++i)
     must(builder.add_step({.kernel = "axpy", .arguments = {"a", "x", "y", "n"}, .shape = kSmall}));
   const Graph graph = must(must(gpu->device.load(must(builder.finish()))).graph("many"));
   const auto replay = [&] { must(gpu->stream.launch(graph, {{"a", 2.0f}, {"x", gpu->x}, {"y", gpu->y}, {"n", 32}})); };
-  side_by_side(state, 1, issuing(*gpu, replay), issuing(*gpu, [&] { gpu->launch_all(); }));
+  side_by_side(state, 1, issuing(replay), issuing([&] { gpu->launch_all(); }));
 }
 BENCHMARK(graph_replay);
 
 // The GPU's own time for 16 million elements, with the indices in order or shuffled.
 void checked_gather(benchmark::State& state) {
-  const Gpu* gpu = gpu_or_skip(state);
-  if (gpu == nullptr) return;
   std::vector<int> order(1 << 24);
   std::iota(order.begin(), order.end(), 0);
   if (state.range(0) != 0) std::shuffle(order.begin(), order.end(), std::mt19937(1));
@@ -178,3 +161,16 @@ BENCHMARK(checked_gather)->ArgName("shuffled")->Arg(0)->Arg(1)->Iterations(50);
 
 }  // namespace
 }  // namespace tiller::bench
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  const auto device = tiller::must(tiller::Runtime::create({.driver = "libcuda.so.1"})).device(0);
+  if (!device) {
+    std::printf("needs a GPU: %s\n", device.error().message().data());
+    return 77;
+  }
+  const tiller::bench::Gpu opened(*device);
+  tiller::bench::gpu = &opened;
+  benchmark::RunSpecifiedBenchmarks();
+  tiller::bench::gpu = nullptr;
+}

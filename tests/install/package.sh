@@ -33,6 +33,12 @@ expect 42 c/shared
 expect 42 c/static
 expect 42 ./plain c/answer.tim
 
+if [[ $1 == TGZ ]]; then
+  echo "== The blur example builds alone, and gives the CPU's result"
+  build_consumer "$checkout/examples/12_blur" blur -DCMAKE_PREFIX_PATH="$prefix" -Dtl-expected_DIR="$TL_EXPECTED_DIR"
+  expect "match the CPU's" blur/example_12_blur
+fi
+
 echo "== The heat example builds alone"
 build_consumer "$checkout/examples/08_heat_c" heat -DCMAKE_PREFIX_PATH="$prefix"
 expect "Wrote heat.ppm" heat/example_08_heat_c
