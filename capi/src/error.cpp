@@ -92,9 +92,9 @@ TiError take(const Failure* failure, TiErrorObject* error) {
 }
 
 // A function of the caller's may return a code without storing an error.
-void make_last(TiError code, const char* whose) {
+void make_last(TiError code) {
   if (last_failure() != nullptr && last_failure()->code == code) return;
-  store_failure({failure_for(code, whose), code});
+  store_failure({failure_for(code, "a function"), code});
 }
 
 }  // namespace
@@ -138,7 +138,7 @@ TiError ti_call_check(const char* domain, int32_t native, const char* expression
 
 TiError ti_error_pass_up(TiError code, const char* expression, const char* file, uint32_t line) {
   if (code >= TI_ERROR_SUCCESS) return code;
-  make_last(code, "a function");
+  make_last(code);
   const Site stored = last_failure()->error.site();
   if (stored.line == line && stored.file == file) return code;  // A TI_CALL on this line has said it all.
   annotate_last_failure(
@@ -179,7 +179,7 @@ TiError ti_error_object_take(TiErrorObject* error) { return take(last_failure(),
 TiError ti_error_object_take_first(TiErrorObject* error) { return take(first_failure(), error); }
 
 TiError ti_error_object_catch(TiError code, TiErrorObject* error) {
-  if (code < TI_ERROR_SUCCESS) make_last(code, "a function");
+  if (code < TI_ERROR_SUCCESS) make_last(code);
   take(code < TI_ERROR_SUCCESS ? last_failure() : nullptr, error);
   clear_failures();
   return code;

@@ -2,8 +2,6 @@
 
 #include "tiller/detail/call.hpp"
 
-#include <cctype>
-
 #include "core/errors.hpp"
 #include "core/intercept.hpp"
 #include "core/text.hpp"
@@ -12,8 +10,6 @@ namespace tiller::detail {
 namespace {
 
 TILLER_THREAD_LOCAL int32_t status_to_inject = 0;
-
-bool is_name_part(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 }  // namespace
 
@@ -28,9 +24,9 @@ std::string_view function_in(std::string_view expression) {
     if (c == '(' && named && angles == 0) break;
     if (c == '<') ++angles;
     if (c == '>' && angles > 0) --angles;
-    if (angles > 0 || !is_name_part(c)) continue;
+    if (angles > 0 || !is_identifier_byte(c)) continue;
     const size_t start = at;
-    while (at + 1 < expression.size() && is_name_part(expression[at + 1])) ++at;
+    while (at + 1 < expression.size() && is_identifier_byte(expression[at + 1])) ++at;
     name = slice(expression, start, at + 1);
     named = true;
   }

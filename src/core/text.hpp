@@ -26,6 +26,12 @@ constexpr std::string_view trim(std::string_view text) {
   return slice(text, text.find_first_not_of(kSpace), text.find_last_not_of(kSpace) + 1);
 }
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr bool is_identifier_byte(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$';
+}
+
 // The folder part of a path, without its last slash: "." if there is none.
 constexpr std::string_view folder_of(std::string_view path) {
   const size_t slash = path.rfind('/');

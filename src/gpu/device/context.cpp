@@ -19,8 +19,7 @@ Ref<Context> Context::next_open(const Context* after) {
 
 Result<Ref<Context>> Context::open(Driver& driver, int ordinal) {
   for (auto known = next_open(nullptr); known; known = next_open(known.get())) {
-    const bool same_driver = known->driver.cuInit.address == driver.cuInit.address;
-    if (same_driver && known->ordinal == ordinal && !known->was_reset()) return known;
+    if (known->uses(driver) && known->ordinal == ordinal && !known->was_reset()) return known;
   }
 
   int count = 0;

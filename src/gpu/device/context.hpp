@@ -62,7 +62,9 @@ class Context : public Object, public Link {
   bool was_reset() const;
   [[nodiscard]] Result<void> require_alive() const;
 
-  bool same_driver(const Context& other) const { return driver.cuInit.address == other.driver.cuInit.address; }
+  // By a function's address, since the emulator has two names.
+  bool uses(const Driver& other) const { return driver.cuInit.address == other.cuInit.address; }
+  bool same_driver(const Context& other) const { return uses(other.driver); }
 
   // Whether Device::enable_peer_access has let this context's kernels use the other's memory.
   bool can_reach(const Context& other) const;
