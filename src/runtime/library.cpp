@@ -74,15 +74,16 @@ Result<bool> Library::open_in(std::string_view folder, std::string_view name) {
   return open(path.c_str(), unreported);
 }
 
-Error Library::explain(const Error& not_found, const char* what) const {
-  if (shortage_ == 0) return not_found;
-  if (shortage_ == ENOMEM) {
+Error Library::explain(const Error& not_found, const char* what) {
+  const int shortage = std::exchange(shortage_, 0);
+  if (shortage == 0) return not_found;
+  if (shortage == ENOMEM) {
     return reclassified(not_found, Code::kOutOfMemory)
         .with(headline("there is not enough memory or address space to load {}", what))
         .with(hint("free memory, or raise `ulimit -v`; a library on a file system mounted noexec fails this way too"));
   }
   return not_found.with(headline("{} cannot be opened, because too many files are open", what))
-      .with(hint("close some, or raise {}", shortage_ == EMFILE ? "`ulimit -n`" : "the system's fs.file-max"));
+      .with(hint("close some, or raise {}", shortage == EMFILE ? "`ulimit -n`" : "the system's fs.file-max"));
 }
 
 void Library::close() { dlclose(std::exchange(handle_, nullptr)); }

@@ -30,8 +30,9 @@ class Library {
   // The same, for a guess at a folder, whose failure is not worth a line of its own.
   [[nodiscard]] Result<bool> open_in(std::string_view folder, std::string_view name);
 
-  // What to report once every attempt has failed: `not_found`, unless the loader was short of something.
-  [[gnu::cold]] Error explain(const Error& not_found, const char* what) const;
+  // What to report once every attempt has failed: `not_found`, unless the loader was short of something. The next
+  // search starts afresh.
+  [[gnu::cold]] Error explain(const Error& not_found, const char* what);
 
   // For a library that turned out to be the wrong one, and was never initialised.
   void close();

@@ -73,6 +73,20 @@ TEST(Runtime, BlamesALackOfFilesAndNotAMissingLibrary) {
   });
 }
 
+TEST(Runtime, ForgetsALackOfFilesOnceItIsOver) {
+  in_fresh_process([] {
+    rlimit files = {};
+    getrlimit(RLIMIT_NOFILE, &files);
+    const rlimit none = {0, files.rlim_max};
+    const Runtime runtime = must(Runtime::create({.nvrtc = "/nowhere/libnvrtc.so"}));
+    setrlimit(RLIMIT_NOFILE, &none);
+    const Result<LibraryInfo> starved = runtime.nvrtc();
+    setrlimit(RLIMIT_NOFILE, &files);
+    EXPECT_THAT(starved, FailsWith(Code::kUnavailable, HasSubstr("too many files are open")));
+    EXPECT_THAT(runtime.nvrtc(), FailsWith(Code::kUnavailable, HasSubstr("TILLER_NVRTC")));
+  });
+}
+
 TEST(Runtime, BlamesALackOfMemoryAndNotAMissingLibrary) {
 #if SANITIZED
   GTEST_SKIP() << "a sanitizer cannot run with little address space";

@@ -42,9 +42,10 @@ TI_API TiError ti_fault_destroy(TiFault fault);
 typedef struct TiFaultInfo {
   uint32_t struct_size;
   uint32_t reserved;
-  uint64_t calls;           /* That matched. */
-  uint64_t failures;        /* That were made to fail. */
-  const char* first_failed; /* The name of the first of those, or empty. The text is static. */
+  uint64_t calls;    /* That matched. */
+  uint64_t failures; /* That were made to fail. */
+  const char*
+      first_failed; /* The name of the first of those, or empty; for a TI_CALL, with its arguments. It is static. */
 } TiFaultInfo;
 
 TI_API TiError ti_fault_get_info(TiFault fault, TiFaultInfo* info);
